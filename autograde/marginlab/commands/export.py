@@ -6,7 +6,7 @@ from marginlab.course import self_check
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
 from marginlab.lms import Filled, Sheet, fill_sheet, note_reports, read_receipt, read_sheet
-from marginlab.lms.roster import download_names
+from marginlab.lms.matching import download_names
 from marginlab.marks import export
 from marginlab.marks.gradebook import Book
 from marginlab.marks.standing import Status, standings

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from .matching import download_names, rows_of
 from .receipt import Receipt, Report, read_receipt, write_receipt
-from .roster import download_names, rows_of
 from .sheet import Sheet
 
 

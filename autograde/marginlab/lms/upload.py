@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from marginlab.errors import Refused
 
 from .layout import Column, readings
-from .roster import rows_of
+from .matching import rows_of
 from .sheet import Sheet
 
 
