@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from enum import Enum, unique
 from typing import Any
 
+from .language import _, translated
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -16,7 +18,10 @@ class Finding:
     values: Mapping[str, "str | Finding"]
 
     def __str__(self) -> str:
-        return Say[self.id.upper()].value.format_map(self.values)
+        sentence = Say[self.id.upper()]
+        if sentence in (Say.MISTAKE, Say.TEXT):
+            return translated(sentence.value.format_map(self.values))
+        return _(sentence.value, **self.values)
 
     def says(self, sentence: "Say") -> bool:
         return self.id == sentence.name.lower()
