@@ -10,7 +10,7 @@ import pytest
 from classroom import WRITTEN, Classroom, find, place, text
 from marginlab.course import rubric
 from marginlab.marks.gradebook import Book
-from marginlab.marks.workbook import reading
+from marginlab.sheets import workbooks
 
 WHY = WRITTEN[0]
 FORMULA = '=HYPERLINK("http://example.org")\x07 _x0041_'
@@ -150,7 +150,7 @@ def test_files_that_cannot_be_read(room, monkeypatch, capsys):
     openpyxl.Workbook().save(room.root / "other.xlsx")
     no_column = fill(room, E6=1, D4="mine")
     assert room.run("workbook", "--read", "marks.csv", "other.xlsx", "gone.xlsx", no_column) == 1
-    monkeypatch.setattr(reading, "LARGEST_UNPACKED_MB", 0.001)
+    monkeypatch.setattr(workbooks, "LARGEST_UNPACKED_MB", 0.001)
     assert room.run("workbook", "--read", fill(room, E6=1)) == 1
     said = capsys.readouterr().out
     for cause in "(.xlsx)", "has no row", "no gone.xlsx", "title 'Item 2: ½", "unpacks to more":

@@ -4,10 +4,10 @@ import csv
 from dataclasses import dataclass
 
 from marginlab.errors import Refused
+from marginlab.sheets.delimited import Delimited, decode, split
 
 from .layout import Layout, Rows
 from .systems import SYSTEMS
-from .table import Table, decode, split
 
 HEADER_WITHIN = 10  # rows, as people put a title above it and Excel a "sep=;"
 
@@ -16,7 +16,7 @@ HEADER_WITHIN = 10  # rows, as people put a title above it and Excel a "sep=;"
 class Sheet:
     system: str
     encoding: str
-    table: Table
+    table: Delimited
     top: int  # the header's place in the table
     header: list[str]
     rows: Rows  # below the header: stripped, padded to its width, and without the blank ones
@@ -46,7 +46,7 @@ def read_sheet(data: bytes, encoding: str | None = None) -> Sheet:
     return sheet
 
 
-def _recognise(table: Table, encoding: str) -> Sheet | None:
+def _recognise(table: Delimited, encoding: str) -> Sheet | None:
     stripped = {row: [cell.strip() for cell in cells] for row, cells in enumerate(table.rows)}
     stripped = {row: cells for row, cells in stripped.items() if any(cells)}
     # A header has more to say than a title above it, which Moodle's shape would accept as well.

@@ -3,19 +3,30 @@
 import csv
 import io
 import json
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 from marginlab.errors import Refused
 
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+from .cells import Cell, Worksheet
+from .workbooks import MOST_CELLS, MOST_ROWS, SAVE_AS, is_workbook
+
+DELIMITERS = ",;\t，"
 
 
 @dataclass(frozen=True)
-class Table:
+class Delimited:
     delimiter: str
     rows: list[list[str]]
     sources: list[str]  # each row as it stood in the file
+
+    def worksheet(self) -> Worksheet:
+        lines = {
+            number: {at: cell for at, text in enumerate(cells) if not (cell := Cell(text)).is_empty}
+            for number, cells in enumerate(self.rows, 1)
+        }
+        return Worksheet("", {number: line for number, line in lines.items() if line})
 
     def write_like(self, model: int, rows: list[list[str]]) -> str:
         """Return `rows` as text, with the delimiter, quotes and line end of the row `model`."""
@@ -32,9 +43,28 @@ class Table:
         return line.getvalue().removesuffix("\r\n")
 
 
+def read_delimited(data: bytes, encoding: str | None, name: str) -> Delimited:
+    """Read the file called `name` with the delimiter that splits the most of its rows."""
+    text, _ = decode(data, encoding)
+    if re.match(r"\s*(<[!?a-zA-Z]|MIME-Version:)", text):
+        raise Refused(f"{name} is a web page or XML, whatever its name says. {SAVE_AS}")
+    commonest = max(DELIMITERS, key=text.count)
+    rows = max(text.count("\n"), text.count("\r"))
+    if rows > MOST_ROWS or text.count(commonest) > MOST_CELLS:
+        raise Refused(f"{name} has more than {MOST_ROWS:,} rows or {MOST_CELLS:,} cells.")
+    found = []
+    for delimiter in DELIMITERS:
+        try:
+            found.append(split(text, delimiter))
+        except csv.Error as error:
+            if delimiter == commonest:
+                raise Refused(f"The quotation marks in {name} do not pair up: {error}.") from None
+    return max(found, key=lambda one: sum(len(cells) > 1 for cells in one.rows))
+
+
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """Return the text and the name of its encoding. A byte-order mark overrules `encoding`."""
-    if data.startswith(WORKBOOKS):
+    if is_workbook(data):
         raise Refused("The sheet is a workbook or a zip. Save it as CSV UTF-8.")
     # This tells the forms of Unicode apart, in any text that starts with a mark or in ASCII.
     name: str = json.detect_encoding(data)
@@ -51,7 +81,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         ) from error
 
 
-def split(text: str, delimiter: str) -> Table:
+def split(text: str, delimiter: str) -> Delimited:
     """Raises csv.Error where quotes do not pair up, as rows would then run into each other."""
     # Moodle puts a student's whole online text into one cell.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
@@ -62,4 +92,4 @@ def split(text: str, delimiter: str) -> Table:
         rows.append(cells)
         sources.append("".join(lines[start : reader.line_num]))
         start = reader.line_num
-    return Table(delimiter, rows, sources)
+    return Delimited(delimiter, rows, sources)
