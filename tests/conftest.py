@@ -1,5 +1,4 @@
 import shutil
-import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -7,7 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-sys.modules.setdefault("rfc3987_syntax", None)  # as the command line does; see there
+from marginlab.startup import skip_unused_imports
+
+skip_unused_imports()
 
 from classroom import Classroom  # noqa: E402
 from marginlab import cli  # noqa: E402

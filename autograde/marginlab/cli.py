@@ -10,6 +10,7 @@ from typing import Any
 
 from . import __version__
 from .errors import Refused
+from .startup import collect_less_often, skip_unused_imports
 
 EPILOG = """All commands but demo and init run in a course folder.
 Exit status: 0 done, 1 done but something needs a person, 2 could not run."""
@@ -107,9 +108,8 @@ def main(argv: list[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 2
-    # nbformat's validator would build this package's grammar, for a format that no notebook has.
-    # That is half the time that importing nbgrader takes.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    skip_unused_imports()
+    collect_less_often()
     warnings.filterwarnings("ignore", module="nbgrader")  # on its own use of SQLAlchemy
     try:
         from sqlalchemy.exc import DatabaseError

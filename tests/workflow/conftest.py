@@ -24,7 +24,7 @@ def own_jupyter_folders(tmp_path, monkeypatch):
     for name in "JUPYTER_PATH", "JUPYTER_CONFIG_PATH", "MPLBACKEND":
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", PATH)
-    # Halves the time that each of nbgrader's commands takes to start; see marginlab.cli.
+    # Halves the time that each of nbgrader's commands takes to start; see marginlab.startup.
     (tmp_path / "shortcut").mkdir()
     (tmp_path / "shortcut/rfc3987_syntax.py").write_text("raise ImportError")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "shortcut"), prepend=os.pathsep)

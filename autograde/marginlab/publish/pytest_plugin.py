@@ -3,12 +3,13 @@
 pytest loads this file in every project. So it imports the rest of marginlab only inside a course.
 """
 
-import sys
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
+
+from marginlab.startup import skip_unused_imports
 
 if TYPE_CHECKING:
     from marginlab.course.folders import Course
@@ -70,7 +71,7 @@ def _is_a_course(folder: Path) -> bool:
 
 @cache
 def _open(root: Path) -> "Course":
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]  # see cli.py
+    skip_unused_imports()
     from marginlab.course.folders import Course
     from marginlab.errors import Refused
 
