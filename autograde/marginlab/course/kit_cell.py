@@ -9,7 +9,7 @@ import re
 
 NAME = "_marginlab_kit"
 START = ".start.py"  # the script in the archive that unpacks the rest
-TITLE = '# @title Run this cell first. It unpacks the checks and the data. { display-mode: "form" }'
+TITLE = "Run this cell first. It unpacks the checks and the data."
 # Each line has the name in it, binds no other name, and is too short for a formatter to break.
 STEPS = (
     f'{NAME} = __import__("base64").b64decode({NAME})',
@@ -22,9 +22,10 @@ OURS = re.compile("|".join([PACKED.pattern, *map(re.escape, STEPS), "# ?@title.*
 SECOND_HALF = re.compile(r'[\w+/=]*"')  # of the archive's line, if Enter was pressed in it
 
 
-def text_for(archive: bytes) -> str:
+def text_for(archive: bytes, title: str = TITLE) -> str:
     """Return the cell's text. The archive takes one line, as not every editor folds the cell."""
-    return "\n".join([TITLE, f'{NAME} = "{base64.b64encode(archive).decode()}"', *STEPS])
+    first = f'# @title {" ".join(title.split())} {{ display-mode: "form" }}'
+    return "\n".join([first, f'{NAME} = "{base64.b64encode(archive).decode()}"', *STEPS])
 
 
 def archive_in(text: str) -> bytes:

@@ -8,6 +8,7 @@ from .notebook import Cell
 
 NOTICE = "This answer carries no marks. Your feedback helps you to check it yourself."
 STATED = re.compile(r"(?i)([(\[])(\d*½|\d+(?:\.\d+)?) (mark|point|pt)s?\b")  # as in "(2 marks)"
+TOTAL = re.compile(r"(?i)(?<![(\[\d.])(\d*½|\d+(?:\.\d+)?)( (?:marks|points in (?:all|total)))\b")
 
 
 @dataclass(frozen=True)

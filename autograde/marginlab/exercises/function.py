@@ -34,6 +34,7 @@ from .record import (
     drawn,
     look_up,
     refuse_tiny,
+    texts_of,
     with_ids,
 )
 from .rules import Rules, verdict_of
@@ -114,6 +115,11 @@ class Exercise(Record):
 
     def advice(self) -> dict[str, Advice]:
         return advice_by_id(self.mistakes, [self.accept, self.rules])
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        for title in self.cases:
+            yield title, 'A group of cases, as in "Marks were lost on these cases: ...".'
+        yield from texts_of(self.advice().values(), [self.accept, self.rules])
 
     def visible(self) -> dict[str, Any]:
         """Raises TypeError or ValueError, with the cause, if the check could not work."""

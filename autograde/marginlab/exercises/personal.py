@@ -1,6 +1,6 @@
 """An exercise of typed answers, whose numbers follow from the id that the student types."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -73,6 +73,10 @@ class Personal(Record):
         for variant in self.by_text:
             found |= self.question(variant).advice()
         return found
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        for variant in self.by_text:
+            yield from self.question(variant).texts()
 
     def visible(self) -> dict[str, Any]:
         first, *others = self.by_text

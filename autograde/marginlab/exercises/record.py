@@ -1,8 +1,9 @@
 """What both kinds of exercise share, and how a test cell grades by one."""
 
+import inspect
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from marginkit import conditions
 from marginkit.advice import Advice, short_name
 from marginkit.compare import ATOL, is_numeric, numbers
 from marginkit.sentences import Finding, HasFindings, Say
@@ -43,6 +45,19 @@ def advice_by_id(mistakes: Sequence[Mistake], accepts: Sequence[Any]) -> dict[st
             raise ValueError(f"two different pieces of advice have the id {advice.id!r}")
     seen = (value for accept in accepts for value in getattr(accept, "__globals__", {}).values())
     return {value.id: value for value in seen if isinstance(value, Advice)} | found
+
+
+def texts_of(advice: Iterable[Advice], accepts: Sequence[Any]) -> Iterator[tuple[str, str]]:
+    """Yield the words of some advice, and the sentences that stand in the `accept` functions."""
+    of_the_kit = [value for value in vars(conditions).values() if isinstance(value, Advice)]
+    for one in advice:
+        if one not in of_the_kit:
+            yield one.name, f"The short name of the mistake {one.id}."
+            yield one.text, f"The advice on the mistake {one.id}."
+    for accept in filter(inspect.isfunction, accepts):
+        for value in accept.__code__.co_consts:
+            if isinstance(value, str) and " " in value and value != accept.__doc__:
+                yield value, "Why an answer is not accepted."
 
 
 @dataclass(frozen=True)
@@ -105,6 +120,10 @@ class Record(ABC):
     @abstractmethod
     def advice(self) -> dict[str, Advice]:
         """All the advice that a finding of this exercise may hold, by its id."""
+
+    @abstractmethod
+    def texts(self) -> Iterator[tuple[str, str]]:
+        """Each text of the instructor's that a student may be shown, with what it is."""
 
     def grade(self) -> float:
         """The marks that the notebook's answer earns. Make this the last line of a test cell."""

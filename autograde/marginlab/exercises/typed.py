@@ -1,7 +1,8 @@
 """An exercise whose answers are values that the student types. Each part has its own marks."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -29,6 +30,7 @@ from .record import (
     drawn,
     look_up,
     refuse_tiny,
+    texts_of,
     with_ids,
 )
 
@@ -228,6 +230,15 @@ class Typed(Record):
     def advice(self) -> dict[str, Advice]:
         mistakes = [mistake for part in self.parts for mistake in part.mistakes]
         return advice_by_id(mistakes, [part.accept for part in self.parts])
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        for part in self.parts:
+            note = (
+                f"A choice for {part.names}. Students type it: use the same words in the question."
+            )
+            words = (one for one in part.choices if isinstance(one, str))
+            yield from ((one, note) for one in words if re.search(r"[^\W\d_]{2}", one))
+        yield from texts_of(self.advice().values(), [part.accept for part in self.parts])
 
     def visible(self) -> dict[str, Any]:
         for part in self.parts:

@@ -20,12 +20,11 @@ from marginlab.course.folders import Assignment, Course
 from marginlab.course.notebook import Cell, cells_of
 from marginlab.errors import Refused
 from marginlab.publish import handout, releasing, stated_marks
+from marginlab.publish.student_view import WRITTEN_STUB
 
 # What nbgrader and Jupyter need. Other tools keep outputs and earlier text in a cell's metadata.
 SAFE_METADATA = {"nbgrader", "tags", "editable", "deletable", "slideshow", "jupyter"}
 STOCK_STUB = ClearSolutions.text_stub.default_value
-# Plain Markdown: Colab drops styles, and text typed inside an HTML element might not be shown.
-WRITTEN_STUB = "> ✎ **Your answer** (double-click here, and write below this line):"
 
 
 def assignment_of(converter: Any, resources: Any) -> Assignment:

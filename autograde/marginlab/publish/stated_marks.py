@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from marginlab.course import rubric, rubric_line, self_check
 from marginlab.course.notebook import Cell
 from marginlab.course.rubric_line import in_print, number
-from marginlab.course.self_check import STATED
+from marginlab.course.self_check import STATED, TOTAL
 
-TOTAL = re.compile(r"(?i)(?<![(\[\d.])(\d*½|\d+(?:\.\d+)?)( (?:marks|points in (?:all|total)))\b")
 HEADING = re.compile(r"(?m)^(#{1,6}) .*|^\*\*.*")
 FENCED = re.compile(r"(?ms)^```.*?^```")
 BOLD = 7  # a bold line that states marks counts as a heading below all others

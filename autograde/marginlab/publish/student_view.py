@@ -7,6 +7,9 @@ from marginlab.course.folders import Course
 from marginlab.course.notebook import Cell
 from marginlab.errors import Refused
 
+# Plain Markdown: Colab drops styles, and text typed inside an HTML element might not be shown.
+WRITTEN_STUB = "> ✎ **Your answer** (double-click here, and write below this line):"
+
 
 def as_handed_out(cell: Cell, course: Course) -> str:
     """Return a code cell's text without its model answer and its hidden tests."""

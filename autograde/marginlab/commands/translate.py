@@ -1,0 +1,39 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+from babel.messages import Catalog
+
+from marginlab.errors import Refused
+from marginlab.languages import catalogue
+from marginlab.publish import messages
+
+from .terminal import course_alone, near, say
+
+
+def run(language: str, name: str | None) -> int:
+    if catalogue.locale_of(language).language == "en":
+        raise Refused("The source is the English, so that needs no catalogue.")
+    with course_alone() as course:
+        templates: dict[str, Catalog] = {}
+        for assignment in map(course.assignment, [name] if name else course.assignments()):
+            if assignment.name in (catalogue.KIT, catalogue.PAGES):
+                raise Refused(f"{assignment.name}.po is marginlab's own. Rename the assignment.")
+            templates[assignment.name] = messages.template(assignment)
+        known = _known(course.root / catalogue.FOLDER / language)
+        for title, template in templates.items():
+            _update(catalogue.path_of(course.root, language, title), language, template, known)
+    return 0
+
+
+def _known(folder: Path) -> dict[str, str]:
+    """Return a language's translations so far. Assignments share texts, such as the stubs."""
+    catalogues = map(catalogue.read, sorted(folder.glob("[!.]*.po")))
+    entries = (entry for one in catalogues for entry in catalogue.translated_in(one))
+    return {str(entry.id): str(entry.string) for entry in entries if not entry.pluralizable}
+
+
+def _update(path: Path, language: str, template: Catalog, known: Mapping[str, str]) -> None:
+    updated = catalogue.update(path, language, template, known)
+    left = len(updated) - len([*catalogue.translated_in(updated)])
+    state = f"{left} still to translate" if left else "all translated"
+    say(f"{near(path)}: {len(updated)} entries, {state}.")

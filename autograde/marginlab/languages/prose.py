@@ -1,0 +1,97 @@
+"""Markdown in another language. Each paragraph, heading, list or table is one entry.
+
+An edit to one of them leaves the others translated. Marks are never part of an entry: a translation
+has a placeholder for each, which is filled in from the source.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from functools import reduce
+
+from markdown_it import MarkdownIt
+
+from marginlab.course import rubric_line
+from marginlab.course.self_check import NOTICE, STATED, TOTAL
+
+from . import code
+from .words import Words
+
+BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
+NOT_WORDS = re.compile(r"\$\$.+?\$\$|\$[^$]+\$|`[^`]*`|<[^>]*>", re.DOTALL)
+AIMS = re.compile(rf"\*{re.escape(NOTICE)} It should cover: (.+)\.\*", re.DOTALL)
+MARKS = "Each {marks} stands for a number of marks, which comes from the notebook."
+ITEM = 'An item of a rubric: what "½ for ..." is given for. The feedback also shows it alone.'
+
+
+def translated(text: str, words: Words) -> str:
+    """Return Markdown with each of its blocks translated."""
+    lines, done, end = text.split("\n"), [], 0
+    for token in BLOCKS.parse(text.replace("\r", " ")):
+        if token.level or not token.map or token.type == "code_block":
+            continue
+        start, last = token.map
+        block = "\n".join(lines[start:last]).rstrip()
+        is_python = token.info.strip() in ("python", "py")
+        if token.type != "fence":
+            done += [*lines[end:start], _indented_like(block, words)]
+        elif is_python and block.count("\n") > 1:
+            first, *body, fence = block.split("\n")
+            done += [*lines[end:start], first, code.translated("\n".join(body), words), fence]
+        else:
+            continue
+        end = start + block.count("\n") + 1
+    return "\n".join(done + lines[end:])
+
+
+def rubric_item(text: str, words: Words) -> str:
+    return words.get(text, ITEM)
+
+
+def _indented_like(block: str, words: Words) -> str:
+    english = textwrap.dedent(block)
+    margin = " " * (block.index(english.split("\n")[0]))
+    translation = _block(english, words)
+    return block if translation == english else textwrap.indent(translation, margin)
+
+
+def _block(text: str, words: Words) -> str:
+    if rubric_line.LINE.fullmatch(text) and (items := rubric_line.read(text, points=0)):
+        return _rubric(text, items, words)
+    if aims := AIMS.fullmatch(text):
+        listed = _listed((rubric_item(aim, words) for aim in aims[1].split("; ")), words)
+        note = "Stands in place of the rubric, where written answers carry no marks."
+        return words.filled(text.replace(aims[1], "{aims}"), note, aims=listed)
+    if not re.search(r"[^\W\d_]{2}", NOT_WORDS.sub("", text)) and r"\text{" not in text:
+        return text
+    template, marks = _without_marks(text)
+    return words.filled(template, MARKS if marks else "", **marks)
+
+
+def _rubric(line: str, items: list[rubric_line.Stated], words: Words) -> str:
+    texts = [rubric_item(item.text, words) for item in items]
+    note = "One item of a rubric, with what it is worth."
+    stated = [
+        words.filled("{worth} for {item}", note, worth=rubric_line.in_print(item.worth), item=text)
+        for item, text in zip(items, texts, strict=True)
+    ]
+    whole = words.filled("*Rubric: {items}.*", items=_listed(stated, words))
+    return line if texts == [item.text for item in items] else whole
+
+
+def _listed(texts: Iterable[str], words: Words) -> str:
+    note = "Joins the items of a rubric."
+    return reduce(lambda a, b: words.filled("{first}; {next}", note, first=a, next=b), texts)
+
+
+def _without_marks(text: str) -> tuple[str, dict[str, str]]:
+    """Return the text with a placeholder for each number of marks, and those numbers."""
+    spans = {found.span(2) for found in STATED.finditer(text)}
+    spans |= {found.span(1) for found in TOTAL.finditer(text)}
+    template, marks, end = "", {}, 0
+    for start, stop in sorted(spans):
+        if start >= end:
+            name = f"marks{len(marks) + 1}" if marks else "marks"
+            template += f"{text[end:start]}{{{name}}}"
+            marks[name], end = text[start:stop], stop
+    return template + text[end:], marks

@@ -1,0 +1,102 @@
+"""All that a student reads from an assignment, as the entries of its catalogue."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from babel.messages import Catalog
+
+from marginlab.course import kit_cell, rubric
+from marginlab.course.code import statements
+from marginlab.course.folders import Assignment
+from marginlab.course.notebook import Cell, read_cells
+from marginlab.errors import Refused
+from marginlab.languages import catalogue, code, prose
+from marginlab.languages.words import Words
+
+from . import stated_marks
+from .solved import Solved
+from .student_view import WRITTEN_STUB, as_handed_out
+
+MARKER = re.compile(r"(?m)^.*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME).*$")
+
+
+class Collector(Words):
+    """Translates nothing, and notes each text that it is asked for."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.template, self.place = Catalog(), ""
+
+    def get(self, english: str, note: str = "") -> str:
+        if english not in self.template:
+            self.template.add(english).flags -= catalogue.FORMATS
+        comments = self.template[english].auto_comments
+        if len(comments) < 3 and (comment := f"{self.place} {note}".strip()) not in comments:
+            comments.append(comment)
+        return english
+
+
+def template(assignment: Assignment) -> Catalog:
+    """Return an assignment's English: the README, and then the notebook from top to bottom.
+
+    What the checks and the feedback say of an exercise comes after its cells.
+    """
+    collector = Collector()
+    if (readme := assignment.path("source") / "README.md").exists():
+        collector.place = "README.md."
+        prose.translated(readme.read_text("utf-8-sig"), collector)
+    collector.place = "The first code cell of the one-file notebook."
+    collector.get(kit_cell.TITLE)
+    _collect_notebook(assignment, read_cells(assignment.notebook), collector)
+    return collector.template
+
+
+def _collect_notebook(assignment: Assignment, cells: list[Cell], collector: Collector) -> None:
+    solved, restated = Solved(assignment, cells), stated_marks.for_self_check(cells)
+    records = {solved.cells[place].id: found for place, found in solved.records.items()}
+    for number, cell in enumerate(cells):
+        collector.place = f"Cell {number + 1}, {cell.id}." if cell.id else f"Cell {number + 1}."
+        if cell.is_code:
+            text = as_handed_out(cell, assignment.course)
+            code.translated(text, collector, is_given=not (cell.solution or cell.graded))
+        elif cell.solution:
+            collector.get(WRITTEN_STUB, "Shows where to write an answer.")
+        if cell.is_manual and cell.solution:
+            collector.place += " The model answer."
+        if not cell.is_code:
+            prose.translated(MARKER.sub("", cell.text), collector)
+        elif cell.is_manual:
+            code.translated(rubric.DELIMITER.sub("", cell.text), collector)
+        if number in restated:
+            collector.place += " As it reads where written answers carry no marks."
+            _collect_new(replace(cell, text=restated[number]), collector)
+        if cell.is_test:
+            if ".grade(" in cell.text and not records[cell.id]:
+                with solved.above(solved.cells.index(cell)):
+                    cause = solved.run_test(cell, "").error
+                raise Refused(f"The exercise of {cell.id} cannot be loaded. {cause}")
+            for message in _assertion_messages(cell):
+                collector.get(message, "The message of an assertion.")
+            for record in records[cell.id]:
+                collector.place = f"Exercise {record.name}."
+                for english, note in record.texts():
+                    collector.get(english, note)
+
+
+def _collect_new(cell: Cell, collector: Collector) -> None:
+    """Collect those passages of a cell that have no entry yet."""
+    passages = Collector()
+    passages.place = collector.place
+    prose.translated(MARKER.sub("", cell.text), passages)
+    for message in passages.template:
+        if message.id and message.id not in collector.template:
+            collector.template[message.id] = message
+
+
+def _assertion_messages(cell: Cell) -> Iterator[str]:
+    for node in (node for statement in statements(cell.text) for node in ast.walk(statement)):
+        match node:
+            case ast.Assert(msg=ast.Constant(str(message))) if message:
+                yield message
