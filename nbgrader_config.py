@@ -5,6 +5,8 @@ configure(c)
 
 c.CourseDirectory.course_id = "marginlab"
 
+c.Languages.hand_out = ["en"]  # ["zh"] is Chinese, and ["zh", "en"] hands out both
+
 # c.Exchange.root = "/srv/nbgrader/exchange"  # on a hub
 
 # c.LatePolicy.timezone = "Asia/Shanghai"  # how times are shown, and read where they name no zone

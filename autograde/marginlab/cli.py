@@ -20,7 +20,7 @@ DEADLINE = """examples:
   marginlab deadline ps1-margins "2027-01-06 23:59 +08:00" --student 1042
   marginlab deadline ps1-margins "2027-01-04 08:10 +08:00" --student 1042 --handed-in"""
 # These run notebooks, in processes that are forked and limited as only Unix can.
-NEED_UNIX = ("demo", "explain", "generate", "grade")
+NEED_UNIX = ("demo", "explain", "generate", "grade", "translate")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -47,10 +47,15 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("init", "make a new course, with its own secret", assignment=False)
     add("folder", type=Path)
+    add("--language", nargs="+", default=["en"], metavar="CODE", help="of the hand-outs: en, zh")
 
     add = command(
         "generate", "check an assignment's tests, then make its hand-out", assignment=False
     )
+    add("name", metavar="ASSIGNMENT", nargs="?", help="default: all")
+
+    add = command("translate", "write or update the catalogues of a language", assignment=False)
+    add("language", metavar="LANGUAGE", help="its code, such as zh or pt_BR")
     add("name", metavar="ASSIGNMENT", nargs="?", help="default: all")
 
     add = command("deadline", "show or set a deadline or an extension", epilog=DEADLINE)

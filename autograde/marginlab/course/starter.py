@@ -1,4 +1,4 @@
-"""The files that marginlab puts into a course: our assignments, and their exercises."""
+"""The files that marginlab puts into a course: our assignments, their exercises and languages."""
 
 import hashlib
 import json
@@ -14,13 +14,12 @@ from .plan import files_in
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the course inside the package. In a checkout, the checkout is the course.
 STARTER = PACKAGE / "starter" if (PACKAGE / "starter").exists() else PACKAGE.parents[1]
-SOURCE, EXERCISES = "source", "exercises"
+FOLDERS = SOURCE, EXERCISES, LANGUAGES = "source", "exercises", "languages"
 
 
 def our_files() -> dict[str, Path]:
     """Return each of the starter's files, by its name in a course."""
-    folders = SOURCE, EXERCISES
-    return {f"{top}/{name}": path for top in folders for name, path in files_in(STARTER / top)}
+    return {f"{top}/{name}": path for top in FOLDERS for name, path in files_in(STARTER / top)}
 
 
 def record_new_course(root: Path) -> None:

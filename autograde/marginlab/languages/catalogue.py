@@ -11,9 +11,9 @@ from babel.messages import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser, write_po
 
 from marginlab import files
+from marginlab.course.starter import LANGUAGES
 from marginlab.errors import Refused
 
-FOLDER = "languages"
 KIT, PAGES = "kit", "pages"  # the two catalogues of a language that belong to no assignment
 KEYWORD = r"(?:msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?) +"
 LINE = re.compile(rf'|#.*|(?:{KEYWORD})?"(?:[^"\\]|\\.)*"')
@@ -26,7 +26,7 @@ HEADER = """# The English is the key: change only the msgstr lines.
 
 
 def path_of(root: Path, language: str, name: str) -> Path:
-    return root / FOLDER / language / f"{name}.po"
+    return root / LANGUAGES / language / f"{name}.po"
 
 
 def locale_of(language: str) -> Locale:
@@ -121,8 +121,8 @@ def _lines(path: Path) -> list[str]:
     try:
         text = path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise damaged(path, line, "this is not UTF-8. Save the file as UTF-8.") from None
+        number = error.object[: error.start].count(b"\n") + 1
+        raise damaged(path, number, "this is not UTF-8. Save the file as UTF-8.") from None
     lines = [line.strip() for line in text.split("\n")]
     for number, line in enumerate(lines, start=1):
         if not LINE.fullmatch(line):

@@ -88,7 +88,8 @@ def _without_marks(text: str) -> tuple[str, dict[str, str]]:
     """Return the text with a placeholder for each number of marks, and those numbers."""
     spans = {found.span(2) for found in STATED.finditer(text)}
     spans |= {found.span(1) for found in TOTAL.finditer(text)}
-    template, marks, end = "", {}, 0
+    marks: dict[str, str] = {}
+    template, end = "", 0
     for start, stop in sorted(spans):
         if start >= end:
             name = f"marks{len(marks) + 1}" if marks else "marks"
