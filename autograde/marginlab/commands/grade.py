@@ -62,7 +62,9 @@ def _row(standing: Standing) -> list[str]:
     total = "" if standing.total is None else f"{standing.total:.4g}"
     if standing.status is Status.AWAITING:
         total = f"so far {standing.so_far:.4g}"
-    return [clip(standing.student, 40), total, standing.status, ", ".join(lost)]
+    # Without a class list, the id may be all that is known of the name.
+    who = " ".join(dict.fromkeys([standing.student, standing.name])).strip()
+    return [clip(who, 50), total, standing.status, ", ".join(lost)]
 
 
 def _mark(score: float | None) -> str:

@@ -47,7 +47,7 @@ def read(course: Course) -> ClassList:
 
 
 def save(course: Course, class_list: ClassList) -> None:
-    """Make this the class list. Whoever is not on it leaves the gradebook, unless they have work."""
+    """Make this the class list. Whoever has left it and has no marks leaves the gradebook."""
     with transaction(course) as db:
         gone = set(db.scalars(sql.select(listed.c.student))) - set(class_list.people)
         db.execute(listed.delete())

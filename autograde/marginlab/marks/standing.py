@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from marginlab.course.folders import Assignment
+from marginlab.course.names import full_name
 from marginlab.judge.result import Result
 
 from .arrival import NO_WORKSHEET, arrival
@@ -38,7 +39,7 @@ class Standing:
     @property
     def name(self) -> str:
         person = self.entry.person
-        return " ".join(filter(None, [person.first_name, person.last_name])) if person else ""
+        return full_name(person.first_name, person.last_name) if person else ""
 
     @property
     def needs_a_person(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from marginlab.course.folders import Assignment
+from marginlab.course.names import full_name
 from marginlab.course.plan import Plan
 from marginlab.course.rubric import rubric_of, without_stub
 from marginlab.marks import attachments, hand_marks
@@ -86,7 +87,7 @@ class Question:
     def _names(self) -> dict[str, str]:
         with self.book.engine.connect() as db:
             people = db.execute(students.select()).all()
-        return {one.id: " ".join(filter(None, [one.first_name, one.last_name])) for one in people}
+        return {one.id: full_name(one.first_name, one.last_name) for one in people}
 
     def _html(self, answer: Answer) -> str:
         result, files = answer.result, self.files_of(answer.student)

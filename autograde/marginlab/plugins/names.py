@@ -13,7 +13,9 @@ SCRIPT = """<script>
   row.render = function () {
     render.call(this);
     const { first_name, last_name, student, id } = this.model.attributes;
-    const name = [last_name, first_name].filter(Boolean).join(", ") || (student ?? id);
+    const parts = [last_name, first_name].filter(Boolean);
+    const isEastern = /^[\\p{sc=Han}\\p{sc=Hira}\\p{sc=Kana}\\p{sc=Hang}]+$/u.test(parts.join(""));
+    const name = parts.join(isEastern ? "" : ", ") || (student ?? id);
     const cell = (this.$name ?? this.$student_name).attr("data-order", name);
     (cell.children("a").length ? cell.children("a") : cell).text(name);
   };
