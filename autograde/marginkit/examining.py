@@ -17,7 +17,7 @@ from .outcome import STOPPED, Outcome, agree
 from .plain import Opaque, decode, plain
 from .reading import Names
 from .report import FailedCase, Report, State
-from .sentences import Finding, Say
+from .sentences import Finding, Say, titles
 from .wording import show, show_call, show_rows
 
 SECONDS = 15.0  # the grader's usual limit for an exercise
@@ -29,7 +29,7 @@ def examine(
 ) -> Report:
     """Return the report on an answer. `taken` are the names that other exercises use."""
     if "written" in data:
-        return Report(State.WRITTEN, Say.WRITTEN(question=data["written"]))
+        return Report(State.WRITTEN, Say.WRITTEN(question=Say.TEXT(words=data["written"])))
     if "forms" in data:
         report = _examine_typed(data["forms"], answers, taken)
     else:
@@ -165,7 +165,9 @@ def _report(cases: _Cases, function: Any, trials: list[Trial]) -> Report:
         finding = {
             "all": Say.TOO_SLOW_IN_ALL(call=call, seconds=f"{cases.seconds_for_all:.0f}"),
             "interrupt": Say.INTERRUPTED(call=call),
-        }.get(stopped.got.text, Say.TOO_SLOW(call=call, seconds=f"{cases.seconds_for_one:.2g}"))
+        }.get(
+            str(stopped.got.text), Say.TOO_SLOW(call=call, seconds=f"{cases.seconds_for_one:.2g}")
+        )
         return Report(State.FAILED, Say.DID_NOT_END(), [finding], was_stopped=True)
     remarks = findings.remarks(trials)
     if any(t.right and findings.lacks_an_array(t.got.value, t.expected.value) for t in trials):
@@ -177,7 +179,7 @@ def _report(cases: _Cases, function: Any, trials: list[Trial]) -> Report:
         headline = Say.PASSES_SOME(right=str(right), count=count)
         return Report(State.FAILED, headline, found + remarks, _case(cases.name, example, names))
     if cases.data["kept_back"]:
-        remarks.append(Say.KEPT_BACK(groups="; ".join(cases.data["kept_back"])))
+        remarks.append(Say.KEPT_BACK(groups=titles(cases.data["kept_back"])))
     if unsure := sum(not trial.is_sure for trial in trials):
         remarks.insert(0, Say.OTHER_ANSWERS(count=str(unsure)))
         return Report(State.UNSURE, Say.NO_FAULT_FOUND(count=count), remarks)
@@ -189,9 +191,9 @@ def _case(name: str, trial: Trial, names: Sequence[str]) -> FailedCase:
     labels = [*names, *(f"#{at + 1}" for at in range(len(names), len(trial.args)))]
     return FailedCase(
         list(zip(labels, map(show_rows, trial.args), strict=False)),
-        str(Say.RAISES(error=got.text)) if got.error else show(got.value),
-        str(Say.RAISES(error=expected.error)) if expected.error else show(expected.value),
-        show_call(name, trial.args, names),
+        str(Say.RAISES(error=got.text) if got.error else show(got.value)),
+        str(Say.RAISES(error=expected.error) if expected.error else show(expected.value)),
+        str(show_call(name, trial.args, names)),
     )
 
 

@@ -1,6 +1,7 @@
 """What one call of a function came to."""
 
 import builtins
+import json
 import linecache
 import traceback
 from collections.abc import Callable, Sequence
@@ -13,16 +14,18 @@ import numpy as np
 
 from .compare import Compare, Misshapen, shaped_like
 from .plain import decode, encode, plain
+from .sentences import Finding, Say, Words
 from .wording import clip
 
 STOPPED = "Stopped"  # the error of a call that passed a limit
+LONGEST_TEXT = 600
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     value: Any = None
     error: str = ""  # the built-in class of the exception, if there was one
-    text: str = ""  # that exception, with the student's line
+    text: Words = ""  # that exception, with the student's line; or why the call was stopped
     changed: bool = False  # whether the call altered its arguments
     module: str = ""  # the module that it could not import, if that was the error
 
@@ -31,13 +34,24 @@ class Outcome:
         return shaped_like(self.value, self.value)
 
     def to_json(self) -> list[Any]:
-        return [encode(self.value), self.error, self.text, self.changed, self.module]
+        return [encode(self.value), self.error, words_to_json(self.text), self.changed, self.module]
 
     @classmethod
     def from_json(cls, data: Any) -> "Outcome":
         value, error, text, changed, module = data
-        error, text, module = clip(str(error)), clip(str(text), 600), clip(str(module), 60)
+        error, text, module = clip(str(error)), words_from_json(text), clip(str(module), 60)
         return cls(decode(value), error, text, bool(changed), module)
+
+
+def words_to_json(words: Words) -> Any:
+    return json.loads(json.dumps(words, default=vars)) if isinstance(words, Finding) else words
+
+
+def words_from_json(data: Any) -> Words:
+    """Return one short line, whatever the student's process has sent. May raise any Exception."""
+    words = Finding.from_json(data) if isinstance(data, dict) else str(data)
+    line = clip(str(words), LONGEST_TEXT)
+    return words if line == str(words) and len(repr(words)) < 10 * LONGEST_TEXT else line
 
 
 def attempt(function: Callable[..., Any], args: Sequence[Any]) -> Outcome:
@@ -59,14 +73,14 @@ def _same(copy: Any, original: Any) -> bool:
 
 def failure(error: BaseException) -> Outcome:
     """An exception, with the last line of the notebook that it passed through."""
-    text = clip(f"{type(error).__name__}: {error}".removesuffix(": "))
+    text: Words = clip(f"{type(error).__name__}: {error}".removesuffix(": "))
     lines = [
         linecache.getline(frame.f_code.co_filename, number).strip()
         for frame, number in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__") == "__main__"
     ]
     if lines and lines[-1]:
-        text += f" (in your line `{clip(lines[-1], 200)}`)"
+        text = Say.IN_LINE(error=text, line=clip(lines[-1], 200))
     built_in = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
     return Outcome(error=built_in.__name__, text=text, module=_missing_module(error))
 

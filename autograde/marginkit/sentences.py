@@ -7,6 +7,7 @@ a sentence can be reworded or translated at any time. Results store the ids: nev
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, unique
+from functools import reduce
 from typing import Any
 
 from .language import _, translated
@@ -19,6 +20,8 @@ class Finding:
 
     def __str__(self) -> str:
         sentence = Say[self.id.upper()]
+        if sentence is Say.JOINED:
+            return "".join(map(str, self.values.values()))
         if sentence in (Say.MISTAKE, Say.TEXT):
             return translated(sentence.value.format_map(self.values))
         return _(sentence.value, **self.values)
@@ -33,13 +36,43 @@ class Finding:
         return cls(data["id"], data["values"] | nested)
 
 
+Words = str | Finding  # a string is shown as it is, so it holds code or numbers and no prose
+
+
 @unique
 class Say(Enum):
     """Call a sentence with its values to make a finding."""
 
     MISTAKE = "{text}"  # also has `exercise`, `id` and `name`
     TEXT = "{words}"  # the instructor's own words, such as the message of an assertion
+    JOINED = "{0}{1}"  # any number of pieces; see `joined`
     NOT_ATTEMPTED = "Not attempted."
+
+    # Lists, and values that are too long to show
+    AND = "{first} and {second}"
+    SEMICOLON = "{first}; {second}"
+    LONG_ARRAY = "<array of shape {shape}>"
+    LONG_COLLECTION = "<{kind} of {count}>"
+
+    # An error in the student's code
+    IN_LINE = "{error} (in your line `{line}`)"
+    FULL_WIDTH = (
+        "Your code has full-width or typographic characters, which Python reads only inside strings"
+        " and comments. Switch your keyboard to English, and replace {changes}."
+    )
+    WIDE_SIGN = "`{found}` with `{plain}`"
+    WIDE_SPACE = "each full-width or non-breaking space with an ordinary space"
+    CELL_DID_NOT_RUN = "The last cell in which you defined {name} has a syntax error. {slip}"
+
+    # Why the grader stopped some code
+    RAN_TOO_LONG = "it ran for more than {seconds} s, so a loop is endless or very slow"
+    NEEDED_TOO_MUCH = "it needed more than {mb} MB of memory"
+    RETURNED_TOO_MUCH = "its result is larger than {mb} MB"
+    PRINTED_TOO_MUCH = "it printed more than {mb} MB"
+    WROTE_TOO_MUCH = "it wrote more than {mb} MB of files"
+    CRASHED = "it crashed the Python process ({signal})"
+    ENDED_PYTHON = "it ended the Python process"
+    GARBLED = "it garbled its connection to the grader"
 
     # A function's answer
     NOT_A_FUNCTION = "{name} is not a function."
@@ -213,8 +246,64 @@ class Say(Enum):
     STILL_WRONG = "Even so it is not right on every case. Fix {names}, then run this check."
     NO_MORE_WITH_OURS = "It uses {names}, which lost marks too. With our version it earns no more."
 
-    def __call__(self, **values: "str | Finding") -> Finding:
+    # Why a person has to look at a whole submission
+    NOTHING_HANDED_IN = "It is empty."
+    NO_NOTEBOOK = "There is no notebook, only {files}."
+    IS_THE_SOURCE = "{file} has cells of the instructor's notebook, which is not handed out."
+    IS_A_LINK = "{file} is a link or a device, and not a file."
+    IS_TOO_LARGE = "{file} is larger than {mb} MB."
+    IS_TOO_OLD = (
+        "{file} cannot be read: it is in notebook format 3 or older. Open it in Jupyter and save it"
+        " again."
+    )
+    IS_OF_ANOTHER_KIND = "{file} cannot be read as a notebook: it is a {kind}."
+    IS_DAMAGED = (
+        "{file} cannot be read as a notebook: it is cut short, damaged or of another kind"
+        " ({error})."
+    )
+    HAS_TOO_MANY_CELLS = "{file} has more than {count} cells."
+    IS_EMPTY = "{file} is empty."
+    HAS_NO_EXERCISE = "{file} has none of this assignment's exercises."
+    BELONGS_ELSEWHERE = "{file} belongs to {assignment}."
+    NOTEBOOKS_DIFFER = "These worked notebooks differ: {files}. A marker has to choose one."
+    UNTOUCHED = "The notebook is untouched. Is the work in {files}?"
+    HUNG_TOO_OFTEN = "Its cells hung or crashed more than {count} times."
+    RAN_TOO_LONG_IN_ALL = "Its code ran for more than {seconds} s in all."
+    MACHINE_BUSY = "The machine was too busy to run this submission."
+    DISK_FULL = "The disk was full while the student's code wrote a file."
+    KILLED = "Something on this machine killed the student's process."
+    SANDBOX_FAILED = "The sandbox failed: {error}"
+    JUDGE_ENDED = "The judge's process ended while it was marking this."
+    JUDGE_FAILED = "The judge failed: {error}"
+
+    def __call__(self, **values: Words) -> Finding:
         return Finding(self.name.lower(), values)
+
+
+def joined(pieces: Iterable[Words], separator: str = "") -> Words:
+    """Like `separator.join(pieces)`, but a finding among the pieces stays a finding."""
+    pieces = list(pieces)
+    if not any(isinstance(piece, Finding) for piece in pieces):
+        return separator.join(map(str, pieces))
+    flat = [one for piece in pieces for one in (separator, *pieces_of(piece))][1:]
+    return Say.JOINED(**{str(at): piece for at, piece in enumerate(filter(None, flat))})
+
+
+def pieces_of(words: Words) -> list[Words]:
+    """Return what `joined` has put together."""
+    if isinstance(words, Finding) and words.says(Say.JOINED):
+        return list(words.values.values())
+    return [words]
+
+
+def listed(items: Iterable[Words], link: Say = Say.AND) -> Words:
+    """Return some items with a word or a sign between them, as in "a and b"."""
+    return reduce(lambda first, second: link(first=first, second=second), list(items) or [""])
+
+
+def titles(texts: Iterable[str]) -> Words:
+    """Return a list of the instructor's titles, each of which is translated by itself."""
+    return listed((Say.TEXT(words=text) for text in texts), Say.SEMICOLON)
 
 
 class HasFindings:

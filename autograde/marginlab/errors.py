@@ -1,5 +1,10 @@
 """The ways in which work stops short."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the kit loads NumPy, which `marginlab --help` should not wait for
+    from marginkit.sentences import Words
+
 
 class Refused(Exception):
     """A command cannot run. The text names the cause, and nothing has been changed."""
@@ -16,7 +21,11 @@ class CannotConfine(Refused):
 
 
 class Held(Exception):
-    """A submission cannot be marked without a person. The text names the cause."""
+    """A submission cannot be marked without a person. The student is told the cause."""
+
+    def __init__(self, cause: "Words") -> None:
+        super().__init__(cause)
+        self.cause = cause
 
 
 class Disturbed(Held):

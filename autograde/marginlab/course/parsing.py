@@ -6,6 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from types import CodeType
 
+from marginkit.reading import seems_to_bind as seems_to_bind
+from marginkit.sentences import Say, Words
+from marginkit.wording import clip
+
 LONGEST_JOIN = 100
 UNREADABLE = SyntaxError, ValueError, RecursionError
 
@@ -15,7 +19,7 @@ class Unparsed:
     """A part of a cell that is not Python."""
 
     source: str
-    error: str
+    error: Words
 
 
 def parse_in_parts(text: str, filename: str) -> Iterator[ast.stmt | Unparsed]:
@@ -37,10 +41,10 @@ def parse_in_parts(text: str, filename: str) -> Iterator[ast.stmt | Unparsed]:
         at = end
 
 
-def syntax_error(error: Exception) -> str:
+def syntax_error(error: Exception) -> Words:
     line = getattr(error, "text", None)
-    where = f" (in your line `{line.strip()}`)" if line else ""
-    return f"{type(error).__name__}: {getattr(error, 'msg', error)}{where}"
+    text = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
+    return Say.IN_LINE(error=text, line=clip(line.strip(), 400)) if line else text
 
 
 def one_import_each(statement: ast.stmt) -> list[ast.stmt]:
@@ -67,12 +71,6 @@ def would_bind(node: ast.AST) -> Iterator[str]:
         case _:
             for child in ast.iter_child_nodes(node):
                 yield from would_bind(child)
-
-
-def seems_to_bind(text: str) -> set[str]:
-    """Return the names that a text looks as if it defined. It need not be valid Python."""
-    pairs = re.findall(r"(?m)^[ \t]*def +(\w+)|^(\w+(?:, *\w+)*) *(?::[\w. ]+)?=(?!=)", text)
-    return {name for pair in pairs for name in words(" ".join(pair))}
 
 
 def words(text: str) -> set[str]:

@@ -18,7 +18,7 @@ from marginkit.compare import Compare, Misshapen, close, in_any_order, shaped_li
 from marginkit.findings import Evidence, Trial
 from marginkit.outcome import STOPPED, Outcome, agree, attempt
 from marginkit.plain import encode, opaque_kind, plain
-from marginkit.sentences import Say
+from marginkit.sentences import Say, titles
 
 from . import baking
 from .record import (
@@ -205,9 +205,8 @@ class Exercise(Record):
         if not failed:
             return Verdict(1.0, remarks)
         share = 1 - sum(group.share for group in failed) / sum(group.share for group in groups)
-        where = "; ".join(group.title for group in failed)
         if len(failed) < len(groups):
-            remarks.append(Say.LOST_GROUPS(groups=where))
+            remarks.append(Say.LOST_GROUPS(groups=titles(group.title for group in failed)))
         if stopped := next((t.got for t in trials if t.got.error == STOPPED), None):
             return Verdict(share, [Say.STOPPED(name=self.name, cause=stopped.text), *remarks])
         # An example is small, and the student has seen it.

@@ -14,7 +14,7 @@ from marginkit.advice import Advice, as_finding
 from marginkit.compare import Compare, close, ignores_order, is_numeric, numbers
 from marginkit.outcome import Outcome, agree
 from marginkit.plain import encode, plain
-from marginkit.sentences import Say
+from marginkit.sentences import Say, joined, listed
 from marginkit.wording import show
 
 from .record import (
@@ -103,10 +103,10 @@ class Part:
         verdict = self._assess(answer)
         if verdict is True:
             return Verdict(1.0)
-        typed = ", ".join(f"{name} = {show(value)}" for name, value in values.items())
+        typed = joined((joined([name, show(value)], " = ") for name, value in values.items()), ", ")
         for route in self.routes:
             if self._follows(route, answer, earlier):
-                sources = " and ".join(sources_of(route))
+                sources = listed(sources_of(route))
                 return Verdict(1.0, [Say.FOLLOWS(typed=typed, sources=sources)])
         for name, value in values.items():
             if fault := findings.lost_order(name, value, forms[name]):

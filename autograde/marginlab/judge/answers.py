@@ -178,21 +178,21 @@ class Proxy:
             request = CallOnCases(self.name, cases, answers.stand_ins, parameters)
             return answers.call(request, given).outcomes
         except Stopped as cause:
-            return [Outcome(error=STOPPED, text=str(cause))] * len(cases)
+            return [Outcome(error=STOPPED, text=cause.cause)] * len(cases)
 
 
 def _raised(outcome: Outcome) -> Exception:
     """Return an exception that `except ValueError` catches if the student's was one."""
     kind: Any = getattr(builtins, outcome.error, None)
     try:
-        return type(outcome.error, (Raised, kind), {})(outcome.text)
+        return type(outcome.error, (Raised, kind), {})(str(outcome.text))
     except TypeError:  # no exception class, or one that takes other arguments
-        return Raised(outcome.text)
+        return Raised(str(outcome.text))
 
 
 def _form(value: Any) -> str:
     if isinstance(value, tuple | list):
         return f"{type(value).__name__} of {[_form(item) for item in value[:50]]}"
     if isinstance(value, dict):
-        return f"dict of {sorted(map(show, value))}"
+        return f"dict of {sorted(str(show(key)) for key in value)}"
     return re.sub("int|bool", "float", type(value).__name__) + str(getattr(value, "shape", ""))

@@ -108,7 +108,7 @@ def _swallowed_import(attempt: Attempt, plan: Plan) -> str:
 
 
 def _is_refusal(failure: Outcome) -> bool:
-    return bool(REFUSED.search(failure.text))
+    return bool(REFUSED.search(str(failure.text)))
 
 
 def _how_to_allow(module: str, plan: Plan) -> str:

@@ -39,7 +39,9 @@ class Judge:
         try:
             result = self.mark(submission.read(self.plan, folder, self.tests.graded_names))
         except Held as cause:
-            result = Result(held=str(cause), retry=isinstance(cause, Disturbed))
+            result = Result(
+                held=str(cause), why_held=cause.cause, retry=isinstance(cause, Disturbed)
+            )
         finally:
             self.sandbox.stop()
         return stamped(result, self.plan, before)

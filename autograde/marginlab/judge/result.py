@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from marginkit.advice import Advice, short_name
-from marginkit.sentences import Finding, HasFindings, Say
+from marginkit.sentences import Finding, HasFindings, Say, Words
 from marginlab.course.notebook import exercise_of
 from marginlab.errors import Refused
 from marginlab.files import RESULT
@@ -38,6 +38,7 @@ class Mark(HasFindings):
 class Result:
     fingerprint: str = ""
     held: str = ""  # why the whole submission could not be marked
+    why_held: Words = ""  # the same for the student's page, which may be in another language
     retry: bool = False  # whether the next run should try again though nothing has changed
     marks: list[Mark] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)  # the student's text, by answer cell
@@ -78,6 +79,8 @@ def read_result(folder: Path) -> Result | None:
 
 def _from_json(data: dict[str, Any]) -> Result:
     marks = [Mark(**mark | {"findings": _findings(mark["findings"])}) for mark in data["marks"]]
+    if isinstance(data.get("why_held"), dict):
+        data["why_held"] = Finding.from_json(data["why_held"])
     return replace(Result(**data), marks=marks, remarks=_findings(data["remarks"]))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from marginkit.sentences import Say, Words
 from marginlab.errors import Disturbed, Held
 from marginlab.sandbox.messages import (
     NO_REPAIR,
@@ -40,7 +41,7 @@ class Account:
     began: float  # on the sandbox's clock
     stops: int = 0
     # For a step's text, the lines of the statements that passed a limit, and the cause.
-    skips: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    skips: dict[str, dict[int, Words]] = field(default_factory=lambda: defaultdict(dict))
 
 
 class Student:
@@ -69,8 +70,9 @@ class Student:
         history, account = self.history(self.end), Account(self.account.began)
         for step, ran in zip(self.reading.steps, self.ran, strict=True):
             for statement in ran.statements:
-                if statement.stopped and history.reach(statement.uses).isdisjoint(stand_ins.names):
-                    account.skips[step.text][statement.line] = statement.error
+                stop = statement.failure if statement.stopped else None
+                if stop and history.reach(statement.uses).isdisjoint(stand_ins.names):
+                    account.skips[step.text][statement.line] = stop.text
         return Student(self.sandbox, self.reading, account, stand_ins)
 
     def history(self, place: int) -> History:
@@ -141,10 +143,10 @@ class Student:
         try:
             ran = self.sandbox.ask(request, seconds) if step.text else CellRan([])
         except Stopped as cause:
-            skips[WHOLE_CELL if cause.line in skips else cause.line] = str(cause)
+            skips[WHOLE_CELL if cause.line in skips else cause.line] = cause.cause
             self.account.stops += 1
             if self.account.stops > MOST_STOPS:
-                raise Held(f"Its cells hung or crashed more than {MOST_STOPS} times.") from None
+                raise Held(Say.HUNG_TOO_OFTEN(count=str(MOST_STOPS))) from None
             return
         _hold_if_the_disk_is_full(statement.error for statement in ran.statements)
         self.place += 1
@@ -155,10 +157,10 @@ class Student:
         """Return what is left of a limit, and of the time for this reading."""
         most, now = self.limits.submission_seconds, self.sandbox.spent
         if now - self.account.began > OVERTIME * most:
-            raise Held(f"Its code ran for more than {OVERTIME * most:g} s in all.")
+            raise Held(Say.RAN_TOO_LONG_IN_ALL(seconds=f"{OVERTIME * most:g}"))
         return max(min(limit - used, most - (now - self.began)), limit * SPARE)
 
 
-def _hold_if_the_disk_is_full(errors: Iterable[str]) -> None:
-    if any("OSError: [Errno 28]" in text for text in errors):
-        raise Disturbed("The disk was full while the student's code wrote a file.")
+def _hold_if_the_disk_is_full(errors: Iterable[Words]) -> None:
+    if any("OSError: [Errno 28]" in str(text) for text in errors):
+        raise Disturbed(Say.DISK_FULL())

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePath
 
+from marginkit.sentences import Finding, Say, joined
 from marginkit.wording import clip
 from marginlab.course.limits import MB
 from marginlab.course.notebook import Cell, NoCells, OldFormat, read_cells
@@ -33,12 +34,10 @@ def read(plan: Plan, folder: Path, names: Collection[str]) -> Work:
     notebooks = {name: _open(plan, name, found[name]) for name in found if name in candidates}
     extras = [name for name in found if name not in notebooks and not _is_ours(plan, name, found)]
     if not notebooks:
-        raise Held(f"There is no notebook, only {_list(extras)}." if extras else "It is empty.")
+        raise Held(Say.NO_NOTEBOOK(files=_list(extras)) if extras else Say.NOTHING_HANDED_IN())
     chosen = _choose(plan, notebooks, names, extras)
     if _is_the_source(plan, notebooks[chosen]):
-        raise Held(
-            f"{clip(chosen)} has cells of the instructor's notebook, which is not handed out."
-        )
+        raise Held(Say.IS_THE_SOURCE(file=clip(chosen)))
     code = "\n".join(cell.text for cell in notebooks[chosen] if cell.is_code)
     unread = [name for name in extras if not _is_used(name, code)]
     own = _own_texts(plan, notebooks[chosen])
@@ -102,22 +101,23 @@ def _own_texts(plan: Plan, cells: list[Cell]) -> tuple[str, ...]:
 
 def _open(plan: Plan, name: str, path: Path) -> list[Cell]:
     if not is_plain_file(path):
-        raise Held(f"{clip(name)} is a link or a device, and not a file.")
+        raise Held(Say.IS_A_LINK(file=clip(name)))
     if (size := path.stat().st_size) > plan.limits.notebook_mb * MB:
-        raise Held(f"{clip(name)} is larger than {plan.limits.notebook_mb:g} MB.")
+        raise Held(Say.IS_TOO_LARGE(file=clip(name), mb=f"{plan.limits.notebook_mb:g}"))
     try:
         cells = read_cells(path) if size else []
     except NoCells:
         return []
-    except OldFormat as error:
-        raise Held(f"{clip(name)} cannot be read: {error}.") from None
+    except OldFormat:
+        raise Held(Say.IS_TOO_OLD(file=clip(name))) from None
     except ValueError as error:
         with path.open("rb") as file:
-            kind = {b"%PDF": "a PDF", b"PK\3\4": "a zip"}.get(file.read(4))
-        kind = kind or f"cut short, damaged or of another kind ({error})"
-        raise Held(f"{clip(name)} cannot be read as a notebook: it is {kind}.") from None
+            kind = {b"%PDF": "PDF", b"PK\3\4": "zip"}.get(file.read(4))
+        if kind:
+            raise Held(Say.IS_OF_ANOTHER_KIND(file=clip(name), kind=kind)) from None
+        raise Held(Say.IS_DAMAGED(file=clip(name), error=str(error))) from None
     if len(cells) > MOST_CELLS:
-        raise Held(f"{clip(name)} has more than {MOST_CELLS} cells.")
+        raise Held(Say.HAS_TOO_MANY_CELLS(file=clip(name), count=str(MOST_CELLS)))
     return cells
 
 
@@ -125,34 +125,34 @@ def _choose(
     plan: Plan, notebooks: dict[str, list[Cell]], names: Collection[str], extras: Iterable[str]
 ) -> str:
     """Return the name of the notebook that the student worked in."""
-    foreign = {n: why for n, cells in notebooks.items() if (why := _foreign(plan, cells, names))}
+    foreign = {n: why for n, cells in notebooks.items() if (why := _foreign(plan, n, cells, names))}
     ours = {name: cells for name, cells in notebooks.items() if name not in foreign}
     if not ours:
-        raise Held(" ".join(f"{clip(name)} {why}." for name, why in foreign.items()))
+        raise Held(joined(foreign.values(), " "))
     work = {name: _own_texts(plan, cells) for name, cells in ours.items()}
     worked = [name for name in ours if work[name]]
     if len({work[name] for name in worked}) > 1:
-        raise Held(f"These worked notebooks differ: {_list(worked)}. A marker has to choose one.")
+        raise Held(Say.NOTEBOOKS_DIFFER(files=_list(worked)))
     if not worked and (others := [*foreign, *extras]):
-        raise Held(f"The notebook is untouched. Is the work in {_list(others)}?")
+        raise Held(Say.UNTOUCHED(files=_list(others)))
     return (worked or list(ours))[0]
 
 
-def _foreign(plan: Plan, cells: list[Cell], names: Collection[str]) -> str | None:
+def _foreign(plan: Plan, name: str, cells: list[Cell], names: Collection[str]) -> Finding | None:
     if not cells:
-        return "is empty"
+        return Say.IS_EMPTY(file=clip(name))
     ids, words = {cell.id for cell in plan.source if cell.solution}, {cell.id for cell in cells}
     if ids <= words:
         return None
     if words.isdisjoint(ids) and not any(seems_to_bind(c.text) & {*names} for c in cells):
-        unknown = "has none of this assignment's exercises"
+        unknown = Say.HAS_NO_EXERCISE(file=clip(name))
     else:
         unknown = None
     words.update(word for cell in cells for word in re.findall(r"\w+", cell.text))
     fits = {title: len(words & other) / len(other) for title, other in plan.others.items() if other}
     best = max(fits, key=fits.__getitem__, default=None)
     if best and fits[best] > max(0.5, len(words & ids) / len(ids)):
-        return f"belongs to {best}"
+        return Say.BELONGS_ELSEWHERE(file=clip(name), assignment=best)
     return unknown
 
 

@@ -51,7 +51,7 @@ def of_an_error(
         return _mark(cell, 0.0, [BLANK])
     found: list[Finding | None]
     if isinstance(error, Stopped):
-        found = [Say.CODE_STOPPED(cause=str(error))]
+        found = [Say.CODE_STOPPED(cause=error.cause)]
     elif isinstance(error, Raised):
         found = [trace.last]
     elif isinstance(error, AssertionError) or kind == "Failed":  # the latter is pytest's

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from marginkit.sentences import Finding, Say
+from marginkit import full_width
+from marginkit.sentences import Finding, Say, Words, listed
 from marginlab.sandbox.messages import Statement
 
 from .attempts import Attempt
@@ -37,13 +38,15 @@ def explained(best: Attempt, attempts: Sequence[Attempt], failed: Collection[str
 
 def errors_in(statements: Iterable[Statement]) -> list[Finding]:
     """Return a finding for each different error. The `raise` of a stub is no error."""
-    found = {}
+    found: list[Finding | None] = []
     for one in statements:
-        if one.stopped:
-            found[one.error] = Say.CELL_STOPPED(cause=one.error)
+        if one.failure and one.stopped:
+            found.append(Say.CELL_STOPPED(cause=one.failure.text))
         elif one.failure and one.failure.error != "NotImplementedError":
-            found[one.error] = Say.CELL_RAISED(error=one.error)
-    return list(found.values())
+            found.append(Say.CELL_RAISED(error=one.failure.text))
+            if one.failure.error == "SyntaxError":
+                found.append(full_width.slip_in(one.source))
+    return list({repr(finding): finding for finding in found if finding}.values())
 
 
 def _with_our_version(attempt: Attempt, failed: Collection[str]) -> list[Finding]:
@@ -73,5 +76,5 @@ def _calls_blank(finding: Finding, names: set[str]) -> bool:
     return is_blank_part and not names.isdisjoint(str(finding.values["names"]).split(", "))
 
 
-def _listed(names: Iterable[str]) -> str:
-    return " and ".join(sorted(names))
+def _listed(names: Iterable[str]) -> Words:
+    return listed(sorted(names))

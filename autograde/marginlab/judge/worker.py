@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from marginkit.sentences import Say
 from marginlab.course.plan import Plan
 from marginlab.errors import Disturbed, Held, Refused
 from marginlab.sandbox.environment import ENVIRONMENT
@@ -59,7 +60,9 @@ class Worker:
         try:
             return self._ask(JudgeFolder(folder))
         except Disturbed as cause:
-            return Result(fingerprint(self.plan, folder), held=str(cause), retry=True)
+            return Result(
+                fingerprint(self.plan, folder), held=str(cause), why_held=cause.cause, retry=True
+            )
 
     def prove(self) -> Proof:
         try:
@@ -95,7 +98,7 @@ class Worker:
             self._send(request)
             reply = pickle.load(self.process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            reply = Disturbed("The judge's process ended while it was marking this.")
+            reply = Disturbed(Say.JUDGE_ENDED())
         if isinstance(reply, Exception) or getattr(reply, "retry", False):
             self.close()
         if isinstance(reply, Exception):
@@ -155,7 +158,7 @@ def serve() -> None:
             except Refused as error:
                 reply = error
             except Exception as error:  # never the student's zero, and never the end of the batch
-                reply = Disturbed(f"The judge failed: {error!r}")
+                reply = Disturbed(Say.JUDGE_FAILED(error=repr(error)))
             replies.write(pickle.dumps(reply))
             replies.flush()
 

@@ -37,7 +37,7 @@ def commonest_answers(record: Personal) -> dict[str, tuple[str, float]]:
     for variant in record.by_text:
         for part in record.question(variant).parts:
             if not part.choices:
-                counts.setdefault(part.names, Counter())[show(part.right)] += 1
+                counts.setdefault(part.names, Counter())[str(show(part.right))] += 1
     return {
         names: (value, count / counter.total())
         for names, counter in counts.items()

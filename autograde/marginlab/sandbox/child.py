@@ -15,6 +15,7 @@ import numpy as np
 
 from marginkit.outcome import Outcome, attempt
 from marginkit.plain import encode
+from marginkit.sentences import Finding, Say
 from marginlab.course.limits import MB, Limits
 
 from .messages import CallOnCases, CallOnce, Found, Kind, LookUp, Request, RunCell
@@ -120,7 +121,7 @@ class Child:
 
     def bounded(self, value: Any) -> Any:
         if sys.getsizeof(value, 0) > self.limits.value_mb * MB:
-            self.stop(f"its result is larger than {self.limits.value_mb:g} MB")
+            self.stop(Say.RETURNED_TOO_MUCH(mb=f"{self.limits.value_mb:g}"))
         return value
 
     def send(self, kind: Kind, content: Any) -> None:
@@ -128,12 +129,12 @@ class Child:
         self.replies.flush()
 
     def out_of_memory(self) -> NoReturn:
-        self.stop(f"it needed more than {self.limits.memory_mb:g} MB of memory")
+        self.stop(Say.NEEDED_TOO_MUCH(mb=f"{self.limits.memory_mb:g}"))
 
-    def stop(self, cause: str) -> NoReturn:
+    def stop(self, cause: Finding) -> NoReturn:
         """End here, where no `except` of the student's can go on."""
         try:
-            self.send(Kind.STOPPED, cause)
+            self.send(Kind.STOPPED, vars(cause))
         finally:
             os._exit(0)
 
@@ -147,13 +148,13 @@ class Sink(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self, limit_mb: float, stop: Callable[[str], None]) -> None:
+    def __init__(self, limit_mb: float, stop: Callable[[Finding], None]) -> None:
         self.limit_mb, self.stop, self.written = limit_mb, stop, 0
 
     def write(self, text: str) -> int:
         self.written += len(text)
         if self.written > self.limit_mb * MB:
-            self.stop(f"it printed more than {self.limit_mb:g} MB")
+            self.stop(Say.PRINTED_TOO_MUCH(mb=f"{self.limit_mb:g}"))
         return len(text)
 
     def reconfigure(self, **options: Any) -> None:

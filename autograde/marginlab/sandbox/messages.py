@@ -11,6 +11,7 @@ from typing import Any
 
 from marginkit.outcome import Outcome
 from marginkit.plain import decode
+from marginkit.sentences import Words
 
 from .seeding import Streams
 
@@ -65,7 +66,7 @@ class Statement:
 
     @property
     def error(self) -> str:
-        return self.failure.text if self.failure else ""
+        return str(self.failure.text) if self.failure else ""
 
     def to_json(self) -> list[Any]:
         names = [list(some) for some in (self.binds, self.alters, self.uses, self.uses_now)]
@@ -95,7 +96,7 @@ class RunCell:
     number: int  # as in `Out[3]`
     continues: bool = False  # it is the rest of the cell before, so an error there ends it
     repairs: Repair = NO_REPAIR
-    skip: Mapping[int, str] = field(default_factory=dict)  # line -> why it was stopped before
+    skip: Mapping[int, Words] = field(default_factory=dict)  # line -> why it was stopped before
     stand_ins: StandIns = StandIns()
 
     def read(self, reply: Any) -> CellRan:

@@ -21,9 +21,9 @@ from typing import Any
 
 import psutil
 
-from marginkit.outcome import Outcome, attempt
+from marginkit.outcome import Outcome, attempt, words_from_json
 from marginkit.plain import decode
-from marginkit.wording import clip
+from marginkit.sentences import Say, Words
 from marginlab.course.limits import MB, Limits
 from marginlab.errors import CannotConfine, Disturbed, Refused
 
@@ -38,6 +38,10 @@ class Stopped(BaseException):
     """The child passed a limit or ended. No `except Exception` in a test may take it for a pass."""
 
     line = WHOLE_CELL  # of the statement that it was running, if that was part of a cell
+
+    def __init__(self, cause: Words) -> None:
+        super().__init__(cause)
+        self.cause = cause
 
 
 class Crashed(Stopped):
@@ -57,7 +61,7 @@ def _machine_faults() -> Iterator[None]:
     try:
         yield
     except (EOFError, OSError, psutil.Error) as error:
-        raise Disturbed(f"The sandbox failed: {error!r}") from None
+        raise Disturbed(Say.SANDBOX_FAILED(error=repr(error))) from None
 
 
 class Sandbox:
@@ -146,14 +150,14 @@ class Sandbox:
                     if kind == Kind.REPLY:
                         return request.read(content)
                     if kind == Kind.STOPPED:
-                        raise Stopped(clip(str(content)))
+                        raise Stopped(words_from_json(content))
                     if kind == Kind.STARTED:
                         line = int(content)
                         continue
                     name, args, keywords = decode(content)
                     call = partial((given or {})[name], *args, **keywords)
                 except Exception:  # whatever malformed data makes the parsers raise
-                    raise Stopped("it garbled its connection to the grader") from None
+                    raise Stopped(Say.GARBLED()) from None
                 began = time.process_time()
                 self._send(attempt(call, ()))
                 self.spent += time.process_time() - began
@@ -181,14 +185,12 @@ class Sandbox:
                     self.received += chunk
                     has_line = b"\n" in chunk
                 elif (ticks := ticks + 1) * TICK > BACKSTOP * max(seconds, 1):
-                    raise Disturbed("The machine was too busy to run this submission.")
+                    raise Disturbed(Say.MACHINE_BUSY())
                 self._measure(answered)
                 if len(self.received) > self.limits.value_mb * MB:
-                    raise Stopped(f"its result is larger than {self.limits.value_mb:g} MB")
+                    raise Stopped(Say.RETURNED_TOO_MUCH(mb=f"{self.limits.value_mb:g}"))
                 if self.spent > deadline:
-                    raise Stopped(
-                        f"it ran for more than {seconds:.3g} s, so a loop is endless or very slow"
-                    )
+                    raise Stopped(Say.RAN_TOO_LONG(seconds=f"{seconds:.3g}"))
         except (ConnectionError, TimeoutError, psutil.NoSuchProcess):
             self._ended()
         line, _, self.received = self.received.partition(b"\n")
@@ -196,7 +198,7 @@ class Sandbox:
 
     def _measure(self, answered: bool) -> None:
         if _size(self.scratch) > self.limits.scratch_mb * MB:
-            raise Stopped(f"it wrote more than {self.limits.scratch_mb:g} MB of files")
+            raise Stopped(Say.WROTE_TOO_MUCH(mb=f"{self.limits.scratch_mb:g}"))
         if time.monotonic() - self.sampled < TICK:
             return
         cpu = sum(self.child.cpu_times()[:2])
@@ -215,10 +217,10 @@ class Sandbox:
             lived = False
         status = self.stop()
         if not lived and status in (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT):
-            raise Disturbed("Something on this machine killed the student's process.")
+            raise Disturbed(Say.KILLED())
         if status and status < 0 and -status != signal.SIGKILL:
-            raise Crashed(f"it crashed the Python process ({signal.strsignal(-status)})")
-        raise Stopped("it ended the Python process")
+            raise Crashed(Say.CRASHED(signal=str(signal.strsignal(-status))))
+        raise Stopped(Say.ENDED_PYTHON())
 
     def _from_server(self) -> Any:
         if isinstance(reply := self.server.recv(), Refused):

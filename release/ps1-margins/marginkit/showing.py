@@ -91,7 +91,7 @@ def of_notebook(**sliders: Slider) -> Callable[[Callable[..., None]], Callable[.
                     answer_to(name, notebook)
                 _draw(draw, args, keywords | dict(zip(sliders, values, strict=True)), notebook)
                 if prediction:
-                    words = said if isinstance(said, str) else show(plain(said))
+                    words = said if isinstance(said, str) else str(show(plain(said)))
                     print(f"You predicted: {clip(words)}")
 
             if sliders:

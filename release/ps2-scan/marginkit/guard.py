@@ -19,6 +19,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import FrameType
 from typing import Any, TypeVar
 
+from .language import ngettext
+
 T = TypeVar("T")
 GRACE = 0.05  # seconds that stopped code gets for its `finally` blocks
 MOST_LINES, LONGEST_LINE = 5, 200
@@ -135,7 +137,13 @@ def few_lines(most: int = MOST_LINES) -> Iterator[None]:
         for line in lines:
             print(line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]}…")
         if more := max(0, start.lines - len(lines)):
-            print(f"… and {more:,} more printed {'line' if more == 1 else 'lines'}.")
+            print(
+                ngettext(
+                    "… and {count:,} more printed line.",
+                    "… and {count:,} more printed lines.",
+                    more,
+                )
+            )
 
 
 class _Start(io.TextIOBase):

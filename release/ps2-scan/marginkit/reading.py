@@ -7,12 +7,14 @@ import inspect
 import re
 import sys
 import textwrap
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from . import full_width
 from .sentences import Finding, Say
 
 Names = Mapping[str, Any]
@@ -92,6 +94,26 @@ def misspelt(name: str, answers: Names, taken: Collection[str]) -> Finding | Non
         if is_alike and not near.startswith("_"):
             return Say.MISSPELT(found=own[near], name=name)
     return None
+
+
+def full_width_slip(names: Iterable[str], answers: Names) -> Finding | None:
+    """Return a finding if full-width characters broke the last cell that defines one of `names`."""
+    for name in names:
+        defining = (cell for cell in reversed(_history(answers)) if name in _defined_in(cell))
+        cell = next(defining, "")
+        if not _parsed(cell).body and (slip := full_width.slip_in(cell)):
+            return Say.CELL_DID_NOT_RUN(name=name, slip=slip)
+    return None
+
+
+def seems_to_bind(text: str) -> set[str]:
+    """Return the names that a text looks as if it defined. It need not be valid Python."""
+    text = unicodedata.normalize("NFKC", text)
+    pairs = re.findall(r"(?m)^[ \t]*def +(\w+)|^(\w+(?:, *\w+)*) *(?::[\w. ]+)?=(?!=)", text)
+    return {name for pair in pairs for name in re.findall(r"\w+", " ".join(pair))}
+
+
+_defined_in = cache(seems_to_bind)  # each check looks through all the cells that have run
 
 
 def why_blank(function: Any) -> Finding | None:

@@ -11,7 +11,7 @@ import numpy as np
 from . import guard
 from .outcome import failure
 from .plain import Opaque, plain
-from .wording import clip, show
+from .wording import shortened, show
 
 SECONDS = 5.0  # for one call
 CALLS_IN_FULL = 10  # all calls of a function in one picture get this many times as long
@@ -48,7 +48,7 @@ class Answer:
         finally:
             self.spent += time.monotonic() - start
         if _lacks_numbers(value):
-            raise Waiting(f"`{self.name}` to return numbers, not {clip(show(value), 60)}.")
+            raise Waiting(f"`{self.name}` to return numbers, not {shortened(show(value), 60)}.")
         return value
 
     def for_more_work(self, times: float) -> "Answer":
@@ -67,7 +67,7 @@ def look_up(argument: Any, notebook: Mapping[str, Any]) -> Any:
             return Answer(argument, value)
         value = plain(value)
         if _lacks_numbers(value):
-            raise Waiting(f"`{argument}`, which is {clip(show(value), 60)} now.")
+            raise Waiting(f"`{argument}`, which is {shortened(show(value), 60)} now.")
         return value
     if callable(argument):
         name = getattr(argument, "__name__", "your function")

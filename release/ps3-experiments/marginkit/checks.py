@@ -89,9 +89,17 @@ def _report(name: str, answers: Names) -> Report:
         if _known_to_hang(other, answers):
             return Report(State.FAILED, Say.NOT_TRIED(), [Say.START_EARLIER(name=other)])
     taken = [one for other, data in baked().items() for one in data.get("forms", [other])]
-    report = examine(name, baked()[name], answers, taken)
+    report = _with_slip(name, answers, examine(name, baked()[name], answers, taken))
     _last[name] = list(reading.used_by(name, answers).values()), report
     return report
+
+
+def _with_slip(name: str, answers: Names, report: Report) -> Report:
+    """Return the report, or the news that the student's latest version has not run at all."""
+    slip = reading.full_width_slip(baked()[name].get("forms", [name]), answers)
+    if slip and report.passed:  # an earlier version did
+        return replace(report, findings=[*report.findings, slip])
+    return Report(State.FAILED, Say.NOT_FINISHED(), [slip]) if slip else report
 
 
 def _quiet_report(name: str, answers: Names) -> Report:
@@ -120,6 +128,8 @@ def _called_earlier(name: str, answers: Names) -> list[str]:
 
 def _with_context(name: str, answers: Names, report: Report, is_unchanged: bool) -> Report:
     """Return the report on a failure, with what the rest of the notebook has to do with it."""
+    if any(finding.says(Say.CELL_DID_NOT_RUN) for finding in report.findings):
+        return report
     more: list[Finding] = []
     for other in _called_earlier(name, answers):
         earlier = _quiet_report(other, answers)

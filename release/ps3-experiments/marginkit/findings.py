@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .advice import Advice, as_finding
+from .advice import Advice, as_finding, text_of
 from .compare import NUMERIC, Compare, Misshapen, close, ignores_order, numbers, shaped_like
 from .outcome import Outcome, agree
 from .plain import Opaque, decode
-from .sentences import Finding, Say
+from .sentences import Finding, Say, joined
 from .student_ids import id_as_text
 from .wording import LONGEST_ARRAY, show, show_call, show_shape
 
@@ -103,9 +103,9 @@ def diagnose(
         reasons.append(advice)
     told = [as_finding(one, name) for one in dict.fromkeys(reasons) if one]
     # A second fault may show only on other inputs.
-    said = [str(finding) for finding in told]
+    said = [text_of(one) for one in reasons]
     others = dict.fromkeys(trial.reason for trial in rest if trial.reason and not trial.right)
-    more = [one for one in (as_finding(other, name) for other in others) if str(one) not in said]
+    more = [as_finding(other, name) for other in others if text_of(other) not in said]
     told += [Say.ON_OTHER_INPUTS(reason=one) for one in more[:MORE_REASONS]]
     return example, describe(name, example, compare, parameters) + (told or _lost_digits(trials))
 
@@ -263,7 +263,7 @@ def malformed(name: str, value: Any, form: Mapping[str, Any]) -> Finding | None:
     if "choices" in form:
         choices = decode(form["choices"])
         fits = choice(value, choices) is not None
-        wanted = Say.ONE_OF(choices=", ".join(map(show, choices)))
+        wanted = Say.ONE_OF(choices=joined(map(show, choices), ", "))
     elif "shape" in form:
         fits, wanted = _has_shape(value, form["shape"]), show_shape(form["shape"])
     elif form["kind"] == "id":
@@ -314,9 +314,9 @@ def choice(value: Any, choices: Sequence[Any]) -> int | None:
 
     Quotes around True or 2 do not matter. Nor does letter case, unless it tells two choices apart.
     """
-    typed = (value if isinstance(value, str) else show(value)).strip()
+    typed = (value if isinstance(value, str) else str(show(value))).strip()
     for fold in str, str.casefold:
         for index, option in enumerate(choices):
-            if fold(typed) in (fold(str(option)), fold(show(option))):
+            if fold(typed) in (fold(str(option)), fold(str(show(option)))):
                 return index
     return None

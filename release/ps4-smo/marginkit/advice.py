@@ -21,6 +21,11 @@ def as_finding(reason: Advice | str, exercise: str) -> Finding:
     return reason.finding(exercise) if isinstance(reason, Advice) else Say.TEXT(words=reason)
 
 
+def text_of(reason: Advice | str) -> str:
+    """Return a reason as the instructor wrote it."""
+    return reason.text if isinstance(reason, Advice) else reason
+
+
 def short_name(text: str) -> str:
     """Return a name for advice that was given none."""
     return textwrap.shorten(text, 40, placeholder=" …")
