@@ -266,6 +266,8 @@ class Say(Enum):
     HAS_NO_EXERCISE = "{file} has none of this assignment's exercises."
     BELONGS_ELSEWHERE = "{file} belongs to {assignment}."
     NOTEBOOKS_DIFFER = "These worked notebooks differ: {files}. A marker has to choose one."
+    MAY_BE_ELSEWHERE = "The notebook is missing. Is the work in {files}?"
+    WHICH_NOTEBOOK = "{file} may be any of these notebooks: {notebooks}. A marker has to say which."
     UNTOUCHED = "The notebook is untouched. Is the work in {files}?"
     HUNG_TOO_OFTEN = "Its cells hung or crashed more than {count} times."
     RAN_TOO_LONG_IN_ALL = "Its code ran for more than {seconds} s in all."

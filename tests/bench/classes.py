@@ -18,7 +18,7 @@ def answers(assignment, count, seed):
     model = simulated.model_answers(assignment)
     wrong = {
         cell.id: [mutant.code for mutant in mutants(model[cell.id])]
-        for cell in assignment.plan.model
+        for cell in assignment.plan.notebooks[0].model
         if cell.solution
     }
     rng = random.Random(seed)
@@ -59,7 +59,7 @@ def own_compute(assignment, count, seed):
 
     for _, own in answers(assignment, count, seed):
         names = {}
-        for cell in assignment.plan.model:
+        for cell in assignment.plan.notebooks[0].model:
             try:
                 with np.errstate(all="ignore"):
                     Timed(exec)(own.get(cell.id, "") if cell.solution else cell.text, names)

@@ -62,7 +62,7 @@ def in_the_formgrader(browser, room, scores, log):
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     page.set_default_timeout(PATIENCE * 1000)
     page.add_init_script(MATHJAX)
-    start = min(entry.notebook_id for entry in Book(room.assignment).entries().values())
+    start = min(entry.notebook_ids["margins"] for entry in Book(room.assignment).entries().values())
     with serving(room.root, log) as server:
         server.open(page, f"formgrader/submissions/{start}/")
         page.wait_for_function("() => window.MathJax?.loaded")  # it then moves the focus

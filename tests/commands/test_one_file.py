@@ -93,7 +93,7 @@ def test_a_model_answer_inside_the_archive_is_found(template, tmp_path):
     answer = text(find(json.loads(assignment.notebook.read_bytes()), "band_width"))
     write(release, {"marginkit/deep/x.py": answer.replace("SOLUTION", "")})
     with pytest.raises(one_file.Refused, match="deep/x.py holds the model answer of band_width"):
-        one_file.build(assignment, release)
+        one_file.build(assignment, release, assignment.notebook)
 
 
 def test_with_large_files_there_is_only_the_zip(room, capsys):
@@ -119,7 +119,8 @@ def first_cell(new_room):
         files["marginkit/deep/__init__.py"] = f"N = {n}"
         with tempfile.TemporaryDirectory() as release:
             write(Path(release), files | {"margins.ipynb": json.dumps(room.assignment.handout)})
-            built = one_file.build(Classroom(room.root, name).assignment, Path(release))
+            assignment = Classroom(room.root, name).assignment
+            built = one_file.build(assignment, Path(release), assignment.notebook)
         return text(find(json.loads(built), KIT))
 
     return make

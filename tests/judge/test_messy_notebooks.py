@@ -283,7 +283,7 @@ def test_a_sentence_with_an_exercises_name_and_a_photo_reach_the_marker(bench):
     notebook["cells"].append(cell("More on that, at the end.", "markdown"))
     result = bench.judge(stripped(notebook))
     assert result.answers[WRITTEN[1]] == sentence
-    shown = autograded.notebook(bench.assignment, result)
+    shown = autograded.notebook(bench.assignment, *bench.assignment.plan.notebooks, result)
     assert "data:image/png;base64,iVBORw0K" in shown
     assert "More on that, at the end." in shown
 

@@ -25,7 +25,7 @@ def picture(kind):
 
 
 def opened(server, page, room, student):
-    id = Book(room.assignment).entries()[student].notebook_id
+    id = Book(room.assignment).entries()[student].notebook_ids["margins"]
     server.open(page, f"formgrader/submissions/{id}/")
     page.wait_for_function("window.formgrader?.loaded && formgrader.grades.loaded")
     return f"{server.url}formgrader/submissions/{id}/"

@@ -168,7 +168,9 @@ def test_each_kind_of_picture_is_shown_once(room, tmp_path, monkeypatch):
     assert "/f/tag.webp" in shown(address="/f/{}".format).of("img", "src")
     monkeypatch.setattr(pictures, "ROOM_MB", 0)
     assert "[picture ./my plot.png: not shown here]" in shown().text
-    cells = json.loads(autograded.notebook(room.assignment, result))["cells"]
+    cells = json.loads(
+        autograded.notebook(room.assignment, *room.assignment.plan.notebooks, result)
+    )["cells"]
     formgrader = Html("".join("".join(cell["source"]) for cell in cells))
     assert GIF in formgrader.of("img", "src") and "base64" not in formgrader.text
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from classroom import CHECKOUT
 from marginlab.course import rubric, rubric_ids, rubric_line
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.limits import Limits
 from marginlab.course.notebook import read_cells
 from marginlab.course.plan import Plan
@@ -22,7 +23,7 @@ LINE = f"*Rubric: ½ for {SIGN}; ½ for {LOST}.*"
 def plan_in(root):
     folder = root / "source" / "ps"
     cells = read_cells(folder / "ps.ipynb")
-    return Plan(root, folder, cells, cells, "secret", Limits())
+    return AssignmentPlan((Plan(root, folder / "ps.ipynb", cells, cells, "secret", Limits()),))
 
 
 def write(root, line, points=1):
@@ -41,7 +42,8 @@ def ids(root, *texts):
 
 def test_every_written_question_of_the_course_has_items_that_add_up(tmp_path):
     for path in CHECKOUT.glob("source/*/*.ipynb"):
-        plan = Plan(tmp_path, path.parent, read_cells(path), read_cells(path), "", Limits())
+        cells = read_cells(path)
+        plan = AssignmentPlan((Plan(tmp_path, path, cells, cells, "", Limits()),))
         for cell in filter(lambda cell: cell.is_manual, plan.source):
             assert sum(item.worth for item in rubric.rubric_of(plan, cell.id)) == cell.points
             question = rubric.question_of(plan, cell.id)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from marginlab.course.folders import Assignment
 from marginlab.course.lateness import read_zone
-from marginlab.course.notebook import read_cells
 from marginlab.errors import Refused
 from marginlab.lms import Sheet, collect, moodle, note_reports, read_receipt, read_sheet
 from marginlab.lms.belonging import Exercises
@@ -55,13 +54,9 @@ def _folder_of(assignment: Assignment, student: str) -> Path:
 
 
 def _exercises(assignment: Assignment) -> Exercises:
-    ids = {}
-    for name in assignment.course.assignments():
-        try:
-            cells = read_cells(Assignment(assignment.course, name).notebook)
-        except (Refused, ValueError):
-            continue  # an assignment that is being written must not stop this one
-        ids[name] = {cell.id for cell in cells if cell.solution}
+    ids: dict[str, set[str]] = defaultdict(set)
+    for path, own in assignment.course.answer_ids().items():
+        ids[path.parent.name] |= own
     return Exercises(assignment.name, ids)
 
 

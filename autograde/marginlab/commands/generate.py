@@ -17,13 +17,15 @@ def run(name: str | None) -> int:
         for assignment in map(course.assignment, [name] if name else course.assignments()):
             generate(assignment)
             say(f"{assignment.name}: the model earns {assignment.plan.points:g}, and a blank 0.")
-            notebook = assignment.outbox(".ipynb")
-            made = assignment.path("release"), assignment.outbox(".zip"), notebook
+            packed = {path: one_file.path_of(assignment, path) for path in assignment.notebooks}
+            made = assignment.path("release"), assignment.outbox(".zip"), *packed.values()
             say("  " + ", ".join(str(near(path)) for path in made if path.exists()))
-            if not notebook.exists():
-                say(f"  {one_file.too_large(assignment)}", "yellow")
-            for sentence in stated_marks.disagreements(assignment.plan.handout):
-                say(f"  {sentence}", "yellow")
+            for plan in assignment.plan.notebooks:
+                if not packed[plan.notebook].exists():
+                    say(f"  {one_file.too_large(assignment, plan.notebook)}", "yellow")
+                where = "" if plan.is_alone else f"{plan.notebook.name}: "
+                for sentence in stated_marks.disagreements(plan.handout):
+                    say(f"  {where}{sentence}", "yellow")
     return 0
 
 

@@ -20,6 +20,7 @@ from marginlab import files
 from marginlab.errors import Refused
 
 from . import secret, version
+from .assignment_plan import AssignmentPlan
 from .lateness import LatePolicy
 from .limits import Limits
 from .literal_paths import CONFIG, take_literally
@@ -85,6 +86,15 @@ class Course:
             raise Refused(f"There is no assignment {name!r}. Did you mean {' or '.join(near)}?")
         return Assignment(self, name)
 
+    def answer_ids(self) -> dict[Path, set[str]]:
+        """Return the ids of the answer cells in each source notebook of the course."""
+        ids = {}
+        for name in self.assignments():
+            for path in Assignment(self, name).notebooks:
+                with suppress(Refused):  # one that is being written must not stop the others
+                    ids[path] = {cell.id for cell in cells_in(path) if cell.solution}
+        return ids
+
     def gradebook(self) -> Gradebook:
         # For a new gradebook nbgrader runs `alembic`, which lies beside this Python.
         if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
@@ -104,37 +114,56 @@ class Assignment:
         return self.course.root / "outbox" / f"{self.name}{ending}"
 
     @cached_property
+    def notebooks(self) -> list[Path]:
+        """The source notebooks, in the order of their names."""
+        return sorted(self.path("source").glob("[!.]*.ipynb"), key=lambda path: path.stem)
+
+    @property
     def notebook(self) -> Path:
-        notebooks = sorted(self.path("source").glob("[!.]*.ipynb"))
-        if len(notebooks) != 1:
-            names = ", ".join(path.name for path in notebooks)
-            raise Refused(f"An assignment is one notebook, and {self.name} has {names}.")
-        return notebooks[0]
+        """The source notebook of an assignment that is known to have only one, as the demo's is."""
+        (only,) = self.notebooks
+        return only
 
     @cached_property
+    def handouts(self) -> dict[Path, dict[str, Any]]:
+        """The released notebooks as JSON, by their source notebooks."""
+        return {path: json.loads(self._released(path).read_bytes()) for path in self.notebooks}
+
+    @property
     def handout(self) -> dict[str, Any]:
-        return json.loads(self._released().read_bytes())
+        return self.handouts[self.notebook]
 
     @cached_property
-    def plan(self) -> Plan:
-        return self.plan_for(_cells(self._released()))
+    def plan(self) -> AssignmentPlan:
+        plans = (self.plan_for(path, cells_in(self._released(path))) for path in self.notebooks)
+        return AssignmentPlan(tuple(plans))
 
-    def _released(self) -> Path:
-        if not (path := self.path("release") / self.notebook.name).exists():
-            raise Refused(f"{self.name} has no hand-out yet. Run `marginlab generate {self.name}`.")
+    def _released(self, notebook: Path) -> Path:
+        if not (path := self.path("release") / notebook.name).exists():
+            what = f"{notebook.name} of {self.name}" if path.parent.exists() else self.name
+            raise Refused(f"{what} has no hand-out yet. Run `marginlab generate {self.name}`.")
         return path
 
-    def plan_for(self, handout: list[Cell]) -> Plan:
-        course, others = self.course, {}
-        for name in set(course.assignments()) - {self.name}:
-            with suppress(Refused):  # one that is being written must not stop this one
-                cells = _cells(Assignment(course, name).notebook)
-                others[name] = {cell.id for cell in cells if cell.solution}
-        source, folder = _cells(self.notebook), self.notebook.parent
-        key, limits, self_check = course.read_secret(), course.limits, course.written.self_check
+    def plan_for(self, notebook: Path, handout: list[Cell]) -> Plan:
+        """Return the plan of one source notebook, with these cells as its hand-out."""
+        course = self.course
         return Plan(
-            course.root, folder, source, handout, key, limits, others, self._earlier, self_check
+            course.root,
+            notebook,
+            cells_in(notebook),
+            handout,
+            course.read_secret(),
+            course.limits,
+            self._others,
+            self._earlier,
+            course.written.self_check,
+            is_alone=len(self.notebooks) == 1,
         )
+
+    @cached_property
+    def _others(self) -> list[tuple[str, set[str]]]:
+        found = ((path.parent.name, ids) for path, ids in self.course.answer_ids().items())
+        return [(name, ids) for name, ids in found if name != self.name]
 
     def remember(self, handout: list[Cell]) -> None:
         """A question that you reword later must not pass for the student's own text."""
@@ -162,7 +191,7 @@ class Assignment:
         return sorted(student for student in found if not student.startswith("."))
 
 
-def _cells(path: Path) -> list[Cell]:
+def cells_in(path: Path) -> list[Cell]:
     try:
         return read_cells(path)
     except ValueError as error:

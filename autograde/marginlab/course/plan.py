@@ -1,8 +1,8 @@
-"""The source notebook is the plan of the marking. A submission is only code."""
+"""A source notebook is the plan of its marking. A submission is only code."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,15 +16,44 @@ FOR_READING = {"README.md", "requirements.txt"}
 @dataclass(frozen=True, eq=False)
 class Plan:
     course: Path
-    folder: Path  # the assignment's, in source/
+    notebook: Path  # in source/
     source: list[Cell]
     handout: list[Cell]
     secret: str
     limits: Limits
-    # The course's other assignments, by the ids of their answers, to recognise a wrong upload.
-    others: Mapping[str, set[str]] = field(default_factory=dict)
+    # The notebooks of other assignments, to recognise a wrong upload: whose, and its answers' ids.
+    others: Sequence[tuple[str, set[str]]] = ()
     earlier: frozenset[str] = frozenset()  # the cells of earlier hand-outs, which students may have
     self_check: bool = False  # written answers carry no marks
+    is_alone: bool = True  # its assignment has no other notebook
+
+    @property
+    def name(self) -> str:
+        """The notebook's name in nbgrader's gradebook."""
+        return self.notebook.stem
+
+    @property
+    def folder(self) -> Path:
+        return self.notebook.parent
+
+    def key(self, id: str) -> str:
+        """Return a cell's id as the whole assignment knows it. See `AssignmentPlan`."""
+        return id if self.is_alone else f"{self.name}:{id}"
+
+    def keyed(self, cells: list[Cell]) -> list[Cell]:
+        return [replace(cell, id=self.key(cell.id)) if cell.id else cell for cell in cells]
+
+    @cached_property
+    def keyed_source(self) -> list[Cell]:
+        return self.keyed(self.source)
+
+    @cached_property
+    def keyed_handout(self) -> list[Cell]:
+        return self.keyed(self.handout)
+
+    @cached_property
+    def keyed_sections(self) -> list[tuple[Cell, list[Cell]]]:
+        return [(self.keyed([cell])[0], self.keyed(answers)) for cell, answers in self.sections]
 
     def is_own(self, cell: Cell) -> bool:
         """Whether a student has written anything in this cell."""

@@ -13,8 +13,8 @@ from marginlab import files
 from marginlab.errors import Refused
 
 from . import rubric_ids, rubric_line, self_check
+from .assignment_plan import AssignmentPlan
 from .notebook import Cell, read_cells
-from .plan import Plan
 from .rubric_line import Stated
 
 DELIMITER = re.compile(r"(?m)^.*(?:BEGIN|END) SOLUTION.*\n?")
@@ -29,61 +29,71 @@ class Item:
     text: str  # Markdown: what follows "½ for"
 
 
-def rubric_of(plan: Plan, cell_id: str) -> list[Item]:
+def rubric_of(plan: AssignmentPlan, cell_id: str) -> list[Item]:
     """Return the items of a written question, or none if it has no rubric.
 
     A stored tick may name an item that has been removed since. It then matches none of these.
     """
-    stated = _stated(plan.source, cell_id)
+    stated = _stated(cells_with(plan, cell_id), cell_id)
     ids = rubric_ids.ids_of(plan, cell_id, [item.text for item in stated]) if stated else []
     return [Item(id, *item) for id, item in zip(ids, stated, strict=True)]
 
 
-def is_secret(plan: Plan, cell_id: str) -> bool:
+def is_secret(plan: AssignmentPlan, cell_id: str) -> bool:
     """Whether the rubric stands in a task's mark scheme, which is for markers alone."""
-    schemes = MARK_SCHEME.findall(_written(plan.source, cell_id).text)
+    schemes = MARK_SCHEME.findall(_written(cells_with(plan, cell_id), cell_id).text)
     return any(map(rubric_line.LINE.search, schemes))
 
 
-def question_of(plan: Plan, cell_id: str) -> str:
+def question_of(plan: AssignmentPlan, cell_id: str) -> str:
     """Return a question as students got it. Where `rubric_of` has items, their line is left out."""
-    question = "\n\n".join(cell.text for cell in question_cells(plan.handout, cell_id))
+    handout = plan.notebook_of(cell_id).keyed_handout
+    question = "\n\n".join(cell.text for cell in question_cells(handout, cell_id))
     if plan.self_check:
         question = self_check.without_marks(question)
-    return rubric_line.without_rubric(question) if _stated(plan.source, cell_id) else question
+    return (
+        rubric_line.without_rubric(question)
+        if _stated(cells_with(plan, cell_id), cell_id)
+        else question
+    )
+
+
+def cells_with(plan: AssignmentPlan, cell_id: str) -> list[Cell]:
+    """Return the source cells of the notebook in which a question stands."""
+    return plan.notebook_of(cell_id).keyed_source
 
 
 def question_cells(cells: list[Cell], cell_id: str) -> list[Cell]:
     return [cells[place] for place in question_places(cells, cell_id)]
 
 
-def model_answer_of(plan: Plan, cell_id: str) -> str:
+def model_answer_of(plan: AssignmentPlan, cell_id: str) -> str:
     """Return the model answer of a written question. That of a task is its mark scheme."""
-    cell = _written(plan.source, cell_id)
+    cell = _written(cells_with(plan, cell_id), cell_id)
     text = "\n\n".join(MARK_SCHEME.findall(cell.text)) if cell.task else cell.text
     return DELIMITER.sub("", HIDDEN_TESTS.sub("", text)).strip()
 
 
-def without_stub(plan: Plan, cell_id: str, answer: str) -> str:
+def without_stub(plan: AssignmentPlan, cell_id: str, answer: str) -> str:
     """Return a written answer without the hand-out's line that says where to write."""
     stubs = (c.text for c in plan.handout if c.id == cell_id and c.solution and not c.is_code)
     return answer.strip().removeprefix(next(stubs, "").strip()).strip()
 
 
-def change_worth(plan: Plan, cell_id: str, item_id: str, worth: float) -> list[Item]:
+def change_worth(plan: AssignmentPlan, cell_id: str, item_id: str, worth: float) -> list[Item]:
     """Write an item's new worth into the source notebook, and return the question's items.
 
     Raises Refused for a worth outside the question's points, and if the rubric in the notebook is
     no longer the one in `plan`. Read the plan again afterwards. The caller updates the marks.
     """
-    points = _written(plan.source, cell_id).points
+    points = _written(cells_with(plan, cell_id), cell_id).points
     if not 0 <= worth <= points:
         raise Refused(f"An item of {cell_id} is worth from 0 to {points:g}, not {worth:g}.")
     worth = rubric_line.number(rubric_line.in_print(worth))
     return _change(plan, cell_id, replace(_item(plan, cell_id, item_id), worth=worth))
 
 
-def change_wording(plan: Plan, cell_id: str, item_id: str, text: str) -> list[Item]:
+def change_wording(plan: AssignmentPlan, cell_id: str, item_id: str, text: str) -> list[Item]:
     """Write an item's new wording, as `change_worth` does. It keeps its id, whatever the words."""
     text = " ".join(text.split()).rstrip(".")
     return _change(plan, cell_id, replace(_item(plan, cell_id, item_id), text=text))
@@ -105,21 +115,22 @@ def disagreements(cells: list[Cell]) -> Iterator[str]:
                 )
 
 
-def _item(plan: Plan, cell_id: str, item_id: str) -> Item:
+def _item(plan: AssignmentPlan, cell_id: str, item_id: str) -> Item:
     for item in rubric_of(plan, cell_id):
         if item.id == item_id:
             return item
     raise Refused(f"The rubric of {cell_id} no longer has that item.")
 
 
-def _change(plan: Plan, cell_id: str, changed: Item) -> list[Item]:
+def _change(plan: AssignmentPlan, cell_id: str, changed: Item) -> list[Item]:
     items = [changed if item.id == changed.id else item for item in rubric_of(plan, cell_id)]
     stated = [Stated(item.worth, item.text) for item in items]
-    (path,) = plan.folder.glob("[!.]*.ipynb")
+    own = plan.notebook_of(cell_id)
+    path = own.notebook
     with rubric_ids.remembering(plan, cell_id) as known:
-        cells = read_cells(path)
+        cells = own.keyed(read_cells(path))
         place = _rubric_place(cells, cell_id)
-        if place is None or _stated(cells, cell_id) != _stated(plan.source, cell_id):
+        if place is None or _stated(cells, cell_id) != _stated(cells_with(plan, cell_id), cell_id):
             raise Refused(f"The rubric of {cell_id} has just been changed. Look at it again.")
         notebook = nbformat.read(path, nbformat.NO_CONVERT)
         question = rubric_line.rewritten(notebook.cells[place].source, stated)

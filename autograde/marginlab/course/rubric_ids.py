@@ -9,6 +9,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -18,7 +19,7 @@ from filelock import FileLock
 from marginlab import files
 from marginlab.errors import Refused
 
-from .plan import Plan
+from .assignment_plan import AssignmentPlan, id_in
 
 FOLDER = ".marginlab-rubrics"
 SAME_WORDS = 0.5  # a new wording shares more than this part of its words with the old one
@@ -32,7 +33,7 @@ class Known:
     ids: dict[str, str] = field(default_factory=dict)  # by every wording so far
 
 
-def ids_of(plan: Plan, cell_id: str, texts: list[str]) -> list[str]:
+def ids_of(plan: AssignmentPlan, cell_id: str, texts: list[str]) -> list[str]:
     """Return the id of each of a question's items, and remember them."""
     texts = _told_apart(texts)
     known = _read(plan).get(cell_id, Known())
@@ -43,13 +44,15 @@ def ids_of(plan: Plan, cell_id: str, texts: list[str]) -> list[str]:
 
 
 @contextmanager
-def remembering(plan: Plan, cell_id: str) -> Iterator[Known]:
+def remembering(plan: AssignmentPlan, cell_id: str) -> Iterator[Known]:
     """Yield what is known of a question, to change it. Other processes wait meanwhile."""
     path = _path(plan)
     path.parent.mkdir(exist_ok=True)
     with FileLock(path.parent / ".lock"):
         questions = _read(plan)
-        yield questions.setdefault(cell_id, Known())
+        # A question keeps its items' ids when a second notebook comes and its key changes.
+        alike = (known for key, known in questions.items() if id_in(key) == id_in(cell_id))
+        yield questions.setdefault(cell_id, deepcopy(next(alike, Known())))
         stored = {id: asdict(known) for id, known in questions.items()}
         files.write(path, json.dumps(stored, indent=1))
 
@@ -102,11 +105,11 @@ def _told_apart(texts: list[str]) -> list[str]:
     return [f"{text} #{n + 1}" if n else text for text, n in zip(texts, counts, strict=True)]
 
 
-def _path(plan: Plan) -> Path:
+def _path(plan: AssignmentPlan) -> Path:
     return plan.course / FOLDER / f"{plan.folder.name}.json"
 
 
-def _read(plan: Plan) -> dict[str, Known]:
+def _read(plan: AssignmentPlan) -> dict[str, Known]:
     if not (path := _path(plan)).exists():
         return {}
     try:

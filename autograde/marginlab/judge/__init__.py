@@ -3,8 +3,10 @@
 Read the modules in this order:
 
 worker       the process that the commands and plug-ins start, and how they talk to it
-marking      takes one submission through the steps below
-submission   which notebook the student meant, and which files beside it nobody has read
+joining      marks each of an assignment's notebooks, and joins their results
+submission   which file the student meant for a notebook, and which others nobody has read
+sorting      which of several notebooks a file is
+marking      takes one notebook through the steps below
 readings     its code, as Jupyter ran it or with repairs
 student      one reading, running in the sandbox
 history      which of its statements an answer relies on

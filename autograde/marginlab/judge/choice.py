@@ -8,27 +8,35 @@ import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from marginlab import files
+from marginlab.course.plan import Plan
 
 CHOICE = "marginlab-choice.json"
 
 
-def write(folder: Path, notebooks: Mapping[str, Path], name: str) -> None:
-    files.write(folder / CHOICE, json.dumps({"notebook": name, "among": _digest(notebooks)}))
+def write(folder: Path, notebooks: Mapping[str, Path], name: str, of: Plan) -> None:
+    """Choose the file `name` for one of the assignment's notebooks."""
+    chosen = _stored(folder, notebooks) | {of.key("notebook"): name, "among": _digest(notebooks)}
+    files.write(folder / CHOICE, json.dumps(chosen))
 
 
-def read(folder: Path, notebooks: Mapping[str, Path]) -> str | None:
-    """Return the name of the chosen notebook, if a choice was made among these very ones."""
+def read(folder: Path, notebooks: Mapping[str, Path], of: Plan) -> str | None:
+    """Return the name of the chosen file, if a choice was made among these very ones."""
+    name = _stored(folder, notebooks).get(of.key("notebook"))
+    return name if isinstance(name, str) and name in notebooks else None
+
+
+def _stored(folder: Path, notebooks: Mapping[str, Path]) -> dict[str, Any]:
     path = folder / CHOICE
     if not files.is_plain_file(path):
-        return None
+        return {}
     try:
         stored = json.loads(path.read_bytes())
-        is_valid = stored["among"] == _digest(notebooks) and stored["notebook"] in notebooks
+        return stored if stored["among"] == _digest(notebooks) else {}
     except (ValueError, TypeError, KeyError, RecursionError):
-        return None
-    return stored["notebook"] if is_valid else None
+        return {}
 
 
 def _digest(notebooks: Mapping[str, Path]) -> str:

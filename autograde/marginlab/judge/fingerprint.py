@@ -13,6 +13,7 @@ from dataclasses import asdict, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.limits import MB, Limits
 from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan, files_in
@@ -23,7 +24,7 @@ from . import imported
 from .result import Result
 
 
-def fingerprint(plan: Plan, folder: Path) -> str:
+def fingerprint(plan: AssignmentPlan, folder: Path) -> str:
     """That of the plan, a slash, and that of the student's files."""
     digest = hashlib.sha256()
     with suppress(OSError):  # reading the work fails too, and holds it with the cause
@@ -35,7 +36,7 @@ def fingerprint(plan: Plan, folder: Path) -> str:
     return f"{of_the_tests(plan)}/{digest.hexdigest()}"
 
 
-def stamped(result: Result, plan: Plan, fingerprint: str) -> Result:
+def stamped(result: Result, plan: AssignmentPlan, fingerprint: str) -> Result:
     """`result`, with what it is about. The judge calls this once the tests have run."""
     modules = imported.so_far(plan.course)
     # A module that was not found has no file to watch, so the next `grade` has to look again.
@@ -55,7 +56,7 @@ def with_stamp(fingerprint: str, marked_by: str, modules: dict[str, str]) -> str
     return fingerprint.replace("/", f"+{stamp}/")
 
 
-def is_current(result: Result, plan: Plan, folder: Path) -> bool:
+def is_current(result: Result, plan: AssignmentPlan, folder: Path) -> bool:
     """Whether the work in `folder`, the tests and their modules are as they were for `result`."""
     if any(_of_a_module(plan, name) != digest for name, digest in result.modules.items()):
         return False
@@ -74,8 +75,15 @@ def engine() -> str:
     return digest.hexdigest()
 
 
-@lru_cache(maxsize=16)
-def of_the_tests(plan: Plan) -> str:
+def of_the_tests(plan: AssignmentPlan) -> str:
+    if not plan.has_several:
+        return of_a_notebook(plan.notebooks[0])
+    parts = [(one.name, of_a_notebook(one) if one.sections else "") for one in plan.notebooks]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+@lru_cache(maxsize=128)
+def of_a_notebook(plan: Plan) -> str:
     """A digest of the instructor's part: the source's code and data, the secret and the limits.
 
     It names its facts one by one, so that a new field or default in marginlab changes nothing.
@@ -97,7 +105,7 @@ def _text(cell: Cell) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _of_a_module(plan: Plan, name: str) -> str | None:
+def _of_a_module(plan: AssignmentPlan, name: str) -> str | None:
     """The digest of a module, or None if it has gone. Each command has a plan of its own."""
     try:
         return imported.digest_of_file(plan.course / name)

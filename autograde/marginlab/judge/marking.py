@@ -1,4 +1,4 @@
-"""One submission, from its folder to its result."""
+"""One notebook of one submission, from its cells to its result."""
 
 import hashlib
 from collections.abc import Iterable
@@ -9,14 +9,12 @@ from pathlib import Path
 from marginkit.student_ids import ID, id_as_text
 from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan
-from marginlab.errors import Disturbed, Held
 from marginlab.exercises import Personal
 from marginlab.exercises.record import BLANK
 from marginlab.sandbox.process import Sandbox
 
-from . import submission, writing
+from . import writing
 from .blanks import doubt_of_a_blank, doubt_of_a_file
-from .fingerprint import fingerprint, stamped
 from .readings import Work
 from .result import Mark, Result
 from .scoring import Scoring
@@ -32,19 +30,6 @@ class Judge:
         self.plan, self.sandbox = plan, sandbox
         sandbox.clear_desk(plan.files)
         self.tests = Tests(plan, sandbox)
-
-    def judge(self, folder: Path) -> Result:
-        """The fingerprint comes first: a file that changes meanwhile then shows as stale."""
-        before = fingerprint(self.plan, folder)
-        try:
-            result = self.mark(submission.read(self.plan, folder, self.tests.graded_names))
-        except Held as cause:
-            result = Result(
-                held=str(cause), why_held=cause.cause, retry=isinstance(cause, Disturbed)
-            )
-        finally:
-            self.sandbox.stop()
-        return stamped(result, self.plan, before)
 
     def mark(self, work: Work) -> Result:
         self.sandbox.clear_desk(self.plan.files)

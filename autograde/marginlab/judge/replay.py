@@ -25,14 +25,12 @@ from marginlab.sandbox.messages import CallOnce, StandIns, Statement
 from marginlab.sandbox.process import Stopped
 from marginlab.sandbox.seeding import take_streams
 
-from . import submission
 from .answers import Call
 from .as_code import as_code, call_as_code
 from .attempts import Attempt
 from .explanation import Explanation, FailingCall
 from .marking import Judge
-from .readings import Reading, Step
-from .result import Mark
+from .readings import Reading, Step, Work
 from .scoring import Scoring
 from .student import Account, Student
 
@@ -58,20 +56,14 @@ class WrongCall:
         return self.exercise.assess(tuple(self.call.args), got, self.expected)
 
 
-def replay(judge: Judge, folder: Path, test_id: str) -> Explanation:
+def replay(judge: Judge, work: Work, test_id: str) -> Explanation:
     """Return the mark that a test gives now, with the code and the call behind it."""
-    try:
-        work = submission.read(judge.plan, folder, judge.tests.graded_names)
-        judge.sandbox.clear_desk(judge.plan.files)
-        scoring = Scoring(judge.tests, judge.sandbox, work, keeps_calls=True)
-        mark, test = scoring.marks()[test_id], judge.tests.by_id[test_id]
-        if test.fault:
-            return Explanation(mark)
-        return _with_evidence(Explanation(mark), scoring, scoring.best[test])
-    except Held as cause:
-        return Explanation(Mark(test_id, 0, None, held=str(cause)))
-    finally:
-        judge.sandbox.stop()
+    judge.sandbox.clear_desk(judge.plan.files)
+    scoring = Scoring(judge.tests, judge.sandbox, work, keeps_calls=True)
+    mark, test = scoring.marks()[test_id], judge.tests.by_id[test_id]
+    if test.fault:
+        return Explanation(mark)
+    return _with_evidence(Explanation(mark), scoring, scoring.best[test])
 
 
 def _with_evidence(found: Explanation, scoring: Scoring, best: Attempt) -> Explanation:

@@ -35,6 +35,21 @@ class Mark(HasFindings):
 
 
 @dataclass(frozen=True)
+class InNotebook:
+    """What is particular to one of several notebooks, apart from its marks and answers."""
+
+    file: str  # the student's name for it; "" if it is missing or held
+    held: str = ""
+    why_held: Words = ""
+    other_cells: list[str] = field(default_factory=list)
+    remarks: list[Finding] = field(default_factory=list)
+
+    @property
+    def is_missing(self) -> bool:
+        return not (self.file or self.held)
+
+
+@dataclass(frozen=True)
 class Result:
     fingerprint: str = ""
     held: str = ""  # why the whole submission could not be marked
@@ -51,9 +66,24 @@ class Result:
     engine: str = ""  # a digest of the marginlab and the libraries that marked it
     modules: dict[str, str] = field(default_factory=dict)  # digests of those that the tests import
     typed_id: str = ""  # the student id in the notebook, where a question's numbers follow from it
+    notebooks: dict[str, InNotebook] = field(default_factory=dict)  # only where there are several
+
+    def seen_from(self, notebook: str) -> "Result":
+        """Return this result with only one notebook's hold, other cells and remarks."""
+        if not self.notebooks:
+            return self
+        own = self.notebooks.get(notebook, InNotebook(""))
+        return replace(
+            self,
+            held=own.held,
+            why_held=own.why_held,
+            other_cells=own.other_cells,
+            remarks=own.remarks,
+        )
 
     def to_json(self) -> str:
-        return json.dumps({"version": VERSION, **vars(self)}, default=vars)
+        stored = {name: value for name, value in vars(self).items() if value or name != "notebooks"}
+        return json.dumps({"version": VERSION, **stored}, default=vars)
 
 
 @dataclass(frozen=True)
@@ -79,9 +109,17 @@ def read_result(folder: Path) -> Result | None:
 
 def _from_json(data: dict[str, Any]) -> Result:
     marks = [Mark(**mark | {"findings": _findings(mark["findings"])}) for mark in data["marks"]]
-    if isinstance(data.get("why_held"), dict):
-        data["why_held"] = Finding.from_json(data["why_held"])
-    return replace(Result(**data), marks=marks, remarks=_findings(data["remarks"]))
+    notebooks = {
+        name: InNotebook(**own | _sentences(own)) for name, own in data.get("notebooks", {}).items()
+    }
+    return replace(Result(**data | _sentences(data)), marks=marks, notebooks=notebooks)
+
+
+def _sentences(data: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields of a stored result, or of one of its notebooks, that hold findings."""
+    why = data.get("why_held", "")
+    why = Finding.from_json(why) if isinstance(why, dict) else why
+    return {"why_held": why, "remarks": _findings(data["remarks"])}
 
 
 def _findings(data: list[Any]) -> list[Finding]:

@@ -1,12 +1,15 @@
-"""A student's folder: which notebook in it they meant to hand in."""
+"""A student's folder: which file in it they meant for each of the assignment's notebooks."""
 
 import filecmp
 import re
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
 
 from marginkit.sentences import Finding, Say, joined
 from marginkit.wording import clip
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.limits import MB
 from marginlab.course.notebook import Cell, NoCells, OldFormat, read_cells
 from marginlab.course.parsing import seems_to_bind
@@ -14,7 +17,7 @@ from marginlab.course.plan import FOR_READING, Plan, files_in
 from marginlab.errors import Held
 from marginlab.files import PAPERWORK, is_plain_file
 
-from . import choice
+from . import choice, sorting
 from .readings import Work
 
 NOTEBOOK = re.compile(r"(?i)\.ipynb(\.json|\.txt| ?\(\d+\))?$")  # browsers add these endings
@@ -23,29 +26,140 @@ REGION = re.compile("BEGIN (SOLUTION|HIDDEN TESTS)")
 MOST_CELLS = 2000
 
 
-def read(plan: Plan, folder: Path, names: Collection[str]) -> Work:
-    """Return the work in a folder.
+@dataclass(frozen=True)
+class Submission:
+    plan: AssignmentPlan
+    folder: Path
+    names: Mapping[Plan, Collection[str]]  # those that each notebook's tests look at
 
-    `names` are those that the tests look at. Raises Held where a person has to decide.
-    """
-    found, candidates = students_files(folder), notebooks_in(folder)
-    if picked := choice.read(folder, candidates):
-        found = {name: found[name] for name in found if name == picked or name not in candidates}
-    notebooks = {name: _open(plan, name, found[name]) for name in found if name in candidates}
-    extras = [name for name in found if name not in notebooks and not _is_ours(plan, name, found)]
-    if not notebooks:
-        raise Held(Say.NO_NOTEBOOK(files=_list(extras)) if extras else Say.NOTHING_HANDED_IN())
-    chosen = _choose(plan, notebooks, names, extras)
-    if _is_the_source(plan, notebooks[chosen]):
-        raise Held(Say.IS_THE_SOURCE(file=clip(chosen)))
-    code = "\n".join(cell.text for cell in notebooks[chosen] if cell.is_code)
-    unread = [name for name in extras if not _is_used(name, code)]
-    own = _own_texts(plan, notebooks[chosen])
-    unread += [
-        name for name, cells in notebooks.items() if _own_texts(plan, cells) not in ((), own)
-    ]
-    files = _beside(chosen, {name: found[name] for name in extras}, plan.limits.scratch_mb * MB / 2)
-    return Work(plan, notebooks[chosen], files, names, unread)
+    def file_for(self, notebook: Plan) -> str | None:
+        """Return the file that the student meant for a notebook, or None if there is surely none.
+
+        Raises Held where a person has to decide.
+        """
+        pool, extras = self._pool(notebook), self._extras_for(notebook)
+        if not self._notebooks:
+            raise Held(Say.NO_NOTEBOOK(files=_list(extras)) if extras else Say.NOTHING_HANDED_IN())
+        places = [*extras, *self._with_work_for(notebook, counts_notes=True)]
+        is_missing = not any(notebook in owners for owners in self._owners.values())
+        if is_missing and self.others(notebook):
+            if places := [*(name for name in pool if _own_texts(notebook, pool[name])), *places]:
+                raise Held(Say.MAY_BE_ELSEWHERE(files=_list(places)))
+            return None
+        for name, cells in pool.items():
+            owners = self._owners[name]
+            is_unclear = len(owners) > 1 and name != self._chosen[notebook]
+            if is_unclear and all(_own_texts(one, cells) for one in owners):
+                titles = _list(one.notebook.name for one in owners)
+                raise Held(Say.WHICH_NOTEBOOK(file=clip(name), notebooks=titles))
+        chosen = _choose(notebook, pool, self.names[notebook], places)
+        if _is_the_source(notebook, pool[chosen]):
+            raise Held(Say.IS_THE_SOURCE(file=clip(chosen)))
+        return chosen
+
+    def work(self, notebook: Plan, chosen: str) -> Work:
+        """Return the work for a notebook. `chosen` is the file that `file_for` gave."""
+        pool = self._pool(notebook)
+        code, own = _code(pool[chosen]), _own_texts(notebook, pool[chosen])
+        unread = [name for name in self._extras_for(notebook) if not _is_used(name, code)]
+        unread += [name for name in pool if _own_texts(notebook, pool[name]) not in ((), own)]
+        strays = self._with_work_for(notebook, counts_notes=False)
+        unread += [n for n in self.others(notebook) if n in strays or PurePath(n).name in code]
+        extras = {name: self._files[name] for name in self._extras}
+        files = _beside(chosen, extras, self.plan.limits.scratch_mb * MB / 2)
+        return Work(notebook, pool[chosen], files, self.names[notebook], unread)
+
+    def others(self, notebook: Plan) -> list[str]:
+        """Return the files that are the assignment's other notebooks."""
+        return [name for name, owners in self._owners.items() if owners and notebook not in owners]
+
+    def possible_notebooks(self, name: str) -> list[Plan]:
+        """Return the notebooks that a file may be, whatever a person has chosen."""
+        plan, cells = self.plan, self._opened[name]
+        if not plan.has_several:
+            return list(plan.notebooks)
+        if isinstance(cells, Held):
+            return [named] if (named := sorting.named_by(plan, name)) else plan.graded
+        fitting = [
+            one for one in plan.graded if not _foreign(one, name, cells, self.names.get(one, ()))
+        ]
+        return sorting.recognised(plan, name, cells) or fitting
+
+    @cached_property
+    def _files(self) -> dict[str, Path]:
+        return students_files(self.folder)
+
+    @cached_property
+    def _notebooks(self) -> dict[str, Path]:
+        return notebooks_in(self.folder)
+
+    @cached_property
+    def _extras(self) -> list[str]:
+        """The student's own files that are no notebooks."""
+        rest = (name for name in self._files if name not in self._notebooks)
+        return [name for name in rest if not _is_ours(self.plan, name, self._files)]
+
+    @cached_property
+    def _chosen(self) -> dict[Plan, str | None]:
+        return {one: choice.read(self.folder, self._notebooks, one) for one in self.plan.notebooks}
+
+    @cached_property
+    def _opened(self) -> dict[str, list[Cell] | Held]:
+        """Each notebook's cells, or why it cannot be read."""
+        opened: dict[str, list[Cell] | Held] = {}
+        for name, path in self._notebooks.items():
+            try:
+                opened[name] = _open(self.plan, name, path)
+            except Held as cause:
+                opened[name] = cause
+        return opened
+
+    @cached_property
+    def _owners(self) -> dict[str, list[Plan]]:
+        """The notebooks that each file is, or may be. A person's choice comes first."""
+        return {
+            name: [one for one, chosen in self._chosen.items() if chosen == name]
+            or self.possible_notebooks(name)
+            for name in self._notebooks
+        }
+
+    def _pool(self, notebook: Plan) -> dict[str, list[Cell]]:
+        """Return the files that are no other notebook. Raises Held if one cannot be read."""
+        chosen, others, pool = self._chosen[notebook], self.others(notebook), {}
+        for name in [chosen] if chosen else (n for n in self._notebooks if n not in others):
+            if isinstance(cells := self._opened[name], Held):
+                raise cells
+            pool[name] = cells
+        return pool
+
+    def _readable_others(self, notebook: Plan) -> dict[str, list[Cell]]:
+        opened = ((name, self._opened[name]) for name in self.others(notebook))
+        return {name: cells for name, cells in opened if not isinstance(cells, Held)}
+
+    def _extras_for(self, notebook: Plan) -> list[str]:
+        """Return the student's files, less those that the code of another notebook uses."""
+        code = "\n".join(map(_code, self._readable_others(notebook).values()))
+        return [name for name in self._extras if not _is_used(name, code)]
+
+    def _with_work_for(self, notebook: Plan, counts_notes: bool) -> list[str]:
+        """Return the student's other notebooks in which an answer for this one may stand.
+
+        The judge itself finds the notes in a graded notebook, and shows them to the marker.
+        """
+        readable, found = self._readable_others(notebook), []
+        for name in self.others(notebook):
+            owner = self._owners[name][0]
+            if name not in readable:
+                is_a_place = counts_notes
+            else:
+                added = sorting.added_cells(owner, readable[name])
+                has_notes = any(not cell.is_code for cell in added)
+                is_a_place = (has_notes and (counts_notes or not owner.sections)) or (
+                    sorting.has_answers(notebook, self.names[notebook], owner, readable[name])
+                )
+            if is_a_place:
+                found.append(name)
+        return found
 
 
 def students_files(folder: Path) -> dict[str, Path]:
@@ -57,7 +171,7 @@ def notebooks_in(folder: Path) -> dict[str, Path]:
     return {name: path for name, path in students_files(folder).items() if NOTEBOOK.search(name)}
 
 
-def _is_ours(plan: Plan, name: str, found: Mapping[str, Path]) -> bool:
+def _is_ours(plan: AssignmentPlan, name: str, found: Mapping[str, Path]) -> bool:
     """Whether this is a file of the hand-out, in any folder, that the student has left alone."""
     path, title = found[name], PurePath(name).name
     if not is_plain_file(path):
@@ -68,6 +182,10 @@ def _is_ours(plan: Plan, name: str, found: Mapping[str, Path]) -> bool:
         return title != "README.md" or (size < MB and path.read_bytes().split() == ours.split())
     originals = (file for ours, file in plan.files.items() if f"/{name}".endswith(f"/{ours}"))
     return any(filecmp.cmp(path, original, shallow=False) for original in originals)
+
+
+def _code(cells: list[Cell]) -> str:
+    return "\n".join(cell.text for cell in cells if cell.is_code)
 
 
 def _is_used(name: str, code: str) -> bool:
@@ -99,7 +217,7 @@ def _own_texts(plan: Plan, cells: list[Cell]) -> tuple[str, ...]:
     return tuple(cell.text.strip() for cell in cells if plan.is_own(cell))
 
 
-def _open(plan: Plan, name: str, path: Path) -> list[Cell]:
+def _open(plan: AssignmentPlan, name: str, path: Path) -> list[Cell]:
     if not is_plain_file(path):
         raise Held(Say.IS_A_LINK(file=clip(name)))
     if (size := path.stat().st_size) > plan.limits.notebook_mb * MB:
@@ -149,9 +267,9 @@ def _foreign(plan: Plan, name: str, cells: list[Cell], names: Collection[str]) -
     else:
         unknown = None
     words.update(word for cell in cells for word in re.findall(r"\w+", cell.text))
-    fits = {title: len(words & other) / len(other) for title, other in plan.others.items() if other}
-    best = max(fits, key=fits.__getitem__, default=None)
-    if best and fits[best] > max(0.5, len(words & ids) / len(ids)):
+    fits = [(len(words & other) / len(other), title) for title, other in plan.others if other]
+    fit, best = max(fits, default=(0.0, ""))
+    if fit > max(0.5, len(words & ids) / len(ids)):
         return Say.BELONGS_ELSEWHERE(file=clip(name), assignment=best)
     return unknown
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from marginkit.sentences import Say
-from marginlab.course.plan import Plan
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.errors import Disturbed, Held, Refused
 from marginlab.sandbox.environment import ENVIRONMENT
 from marginlab.sandbox.process import Sandbox, Setup
@@ -37,7 +37,7 @@ class JudgeFolder:
 
 @dataclass(frozen=True)
 class Prove:
-    """Asks a worker for the Proof of its assignment."""
+    """Asks a worker for the Proof of the one notebook in its plan."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ Request = JudgeFolder | Prove | Explain
 
 
 class Worker:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: AssignmentPlan) -> None:
         self.plan = plan
         self._start()
 
@@ -85,7 +85,7 @@ class Worker:
         self.close = weakref.finalize(self, _end, self.process)
         self._send(self.plan)
 
-    def _send(self, message: Plan | Request) -> None:
+    def _send(self, message: AssignmentPlan | Request) -> None:
         assert self.process.stdin
         self.process.stdin.write(pickle.dumps(message))
         self.process.stdin.flush()
@@ -121,8 +121,9 @@ def serve() -> None:
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     threading.Thread(target=_follow, args=[os.getppid()], daemon=True).start()
     plan = pickle.load(requests)
-    sandbox = Sandbox(Setup(plan.course, plan.limits, plan.requirements, plan.setup_imports))
-    judge = None
+    preload = tuple(name for notebook in plan.graded for name in notebook.setup_imports)
+    sandbox = Sandbox(Setup(plan.course, plan.limits, plan.requirements, preload))
+    judges = None
 
     def leave(*_: Any) -> None:
         sandbox.close()
@@ -130,11 +131,10 @@ def serve() -> None:
 
     signal.signal(signal.SIGTERM, leave)
     # These load while the sandbox's server loads its libraries.
-    from marginlab.exercises.course_folder import explaining_failed_imports, use_course
+    from marginlab.exercises.course_folder import use_course
 
-    from .marking import Judge
+    from .joining import Judges
     from .proof import prove
-    from .replay import replay
 
     engine()  # now, so that an upgrade during the run is not taken for the code that is loaded
     imported.watch()
@@ -143,18 +143,17 @@ def serve() -> None:
         while True:
             request = pickle.load(requests)
             try:
-                if judge is None:
+                if judges is None:
                     use_course(plan.course)
-                    with explaining_failed_imports(plan):
-                        judge = Judge(plan, sandbox)
+                    judges = Judges(plan, sandbox)
                 reply: Any
                 match request:
                     case JudgeFolder(folder):
-                        reply = judge.judge(folder)
+                        reply = judges.judge(folder)
                     case Explain(folder, test_id):
-                        reply = replay(judge, folder, test_id)
+                        reply = judges.explain(folder, test_id)
                     case Prove():
-                        reply = prove(judge)
+                        reply = prove(*judges.of.values())
             except Refused as error:
                 reply = error
             except Exception as error:  # never the student's zero, and never the end of the batch

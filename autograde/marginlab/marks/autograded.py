@@ -14,20 +14,27 @@ from typing import Any
 
 from marginlab.course.folders import Assignment
 from marginlab.course.notebook import Cell
+from marginlab.course.plan import Plan
 from marginlab.judge.result import Result
 
 from . import attachments
 from .pictures import illustrated
 
 MOST_FILES = 30
+MISSING = '<div class="marginlab-notice"><b>The student did not hand in this notebook.</b></div>'
 
 
-def notebook(assignment: Assignment, result: Result) -> str:
+def notebook(assignment: Assignment, plan: Plan, result: Result) -> str:
+    """Return one of the assignment's notebooks, as JSON."""
+    handout, own = assignment.handouts[plan.notebook], result.notebooks.get(plan.name)
+    result = result.seen_from(plan.name)
     marks = {mark.id: mark for mark in result.marks}
     elsewhere = _elsewhere(result)
     cells = [_markdown(_held(result) + next(elsewhere))] if result.held else []
+    if own and own.is_missing:
+        cells.append(_markdown(MISSING))
     is_shown = bool(result.held)
-    for raw, cell in zip(assignment.handout["cells"], assignment.plan.handout, strict=True):
+    for raw, cell in zip(handout["cells"], plan.keyed_handout, strict=True):
         if cell.picture:
             continue
         mark = marks.get(cell.id)
@@ -51,7 +58,7 @@ def notebook(assignment: Assignment, result: Result) -> str:
     if result.remarks:
         cells.append(_code("", "\n".join(map(str, result.remarks))))
     cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
-    return json.dumps(assignment.handout | {"cells": cells, "nbformat_minor": 5})
+    return json.dumps(handout | {"cells": cells, "nbformat_minor": 5})
 
 
 def _held(result: Result) -> str:

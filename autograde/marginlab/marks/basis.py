@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.notebook import Cell
-from marginlab.course.plan import Plan
 from marginlab.files import is_plain_file
 from marginlab.judge.result import Result
 
@@ -40,14 +40,16 @@ class Basis:
 class Bases:
     """The basis of each mark in a new result, and of the marks that the gradebook has already."""
 
-    def __init__(self, plan: Plan, result: Result, submitted: Path, earlier: Result | None) -> None:
+    def __init__(
+        self, plan: AssignmentPlan, result: Result, submitted: Path, earlier: Result | None
+    ) -> None:
         """`earlier` is the stored result that the new one replaces."""
         unread = {name: _file_digest(submitted / name) for name in result.unread_files}
         self.now = {
             cell.id: Basis(
                 files_part(result.fingerprint),
                 cell.points,
-                _digest(_answer(cell, answers, result)),
+                _digest(_answer(plan, cell, answers, result)),
                 _beyond(cell, result, unread),
                 _around(result, unread) if cell.is_manual else "",
             )
@@ -59,7 +61,8 @@ class Bases:
         """Return an answer as it was in the submission `files`, if the stored result has that."""
         if self._earlier is None or files_part(self._earlier.fingerprint) != files:
             return None
-        return text_of(self._plan, id, self._earlier)
+        was_marked = self._earlier.held or any(mark.id == id for mark in self._earlier.marks)
+        return text_of(self._plan, id, self._earlier) if was_marked else None
 
     def read(self, id: str, stored: dict[str, Any] | str, files: str) -> Basis:
         """Return a basis from the gradebook. `files` is the submission that it was stored for.
@@ -71,18 +74,18 @@ class Bases:
             return Basis(**stored)
         cell, answers = next(part for part in self._plan.sections if part[0].id == id)
         for result in filter(None, (self._result, self._earlier)):
-            answer = _answer(cell, answers, result)
+            answer = _answer(self._plan, cell, answers, result)
             if stored == _digest((answer, cell.points)):
                 return Basis(files, cell.points, _digest(answer))
         return Basis(files, None, stored)
 
 
-def answer_ids(plan: Plan, id: str) -> list[str]:
+def answer_ids(plan: AssignmentPlan, id: str) -> list[str]:
     """Return the ids of the answer cells that a graded cell's mark is about."""
     return next([one.id for one in answers] for cell, answers in plan.sections if cell.id == id)
 
 
-def text_of(plan: Plan, id: str, result: Result) -> str:
+def text_of(plan: AssignmentPlan, id: str, result: Result) -> str:
     return "\n\n".join(result.answers.get(one, "") for one in answer_ids(plan, id)).strip()
 
 
@@ -91,10 +94,10 @@ def files_part(fingerprint: str) -> str:
     return fingerprint.partition("/")[2]
 
 
-def _answer(cell: Cell, answers: list[Cell], result: Result) -> Any:
+def _answer(plan: AssignmentPlan, cell: Cell, answers: list[Cell], result: Result) -> Any:
     """Return what an answer consists of. Gradebooks hold its digest, so its form must stay."""
     about: Any = [result.answers.get(answer.id, "").strip() for answer in answers]
-    if result.held or cell.task:
+    if result.seen_from(plan.notebook_of(cell.id).name).held or cell.task:
         about = files_part(result.fingerprint)
     elif cell.is_manual:
         about = (about, result.images.get(cell.id)) if any(about) else result.notes

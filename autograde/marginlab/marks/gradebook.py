@@ -1,5 +1,6 @@
 """An assignment's rows in nbgrader's gradebook, read at once. nbgrader's methods go row by row."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
+from marginlab.course.assignment_plan import id_in
 from marginlab.course.folders import Assignment
 from marginlab.course.notebook import Cell
 from marginlab.course.rubric import rubric_of
@@ -24,7 +26,7 @@ states = sql.Table(
     sql.MetaData(),
     sql.Column("notebook_id", sql.String(32), primary_key=True),
     sql.Column("fingerprint", sql.String(200)),
-    sql.Column("answers", sql.JSON),  # graded cell -> the Basis of its mark
+    sql.Column("answers", sql.JSON),  # graded cell's id -> the Basis of its mark
     sql.Column("returned", sql.JSON),  # graded cell -> [Basis, manual mark, text] before a change
 )
 # More about the marks that `hand_marks` saved. A row counts while its score is the manual mark.
@@ -70,10 +72,10 @@ class Entry:
     """All that the gradebook has on one student."""
 
     person: Any = None
-    notebook_id: str = ""
+    notebook_ids: dict[str, str] = field(default_factory=dict)  # their rows, by notebook
     timestamp: datetime | None = None
     extension: timedelta | None = None
-    penalty: float | None = None
+    penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     fingerprint: str | None = None
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
@@ -85,28 +87,36 @@ class Book:
         self._worths: dict[str, dict[str, float]] = {}
         with assignment.course.gradebook() as gradebook:
             try:
-                notebook = gradebook.find_notebook(assignment.notebook.stem, assignment.name)
-                graded = [*notebook.grade_cells, *notebook.task_cells]
+                row = gradebook.find_assignment(assignment.name)
             except api.MissingEntry:
-                graded = []
-            points = {cell.name: cell.max_score for cell in graded}
-            if not points == _points(self.plan.source) == _points(self.plan.handout) != {}:
-                raise Refused(
-                    f"The exercises of {assignment.name} and their points differ between source/,"
-                    f" release/ and the gradebook. Run `marginlab generate {assignment.name}`."
-                )
-            self.points = points
-            self.grade_ids = {cell.name: cell.id for cell in graded}
-            self.comment_ids = {
-                c.name: c.id for c in (*notebook.solution_cells, *notebook.task_cells)
-            }
-            self.notebook_id, self.assignment_id = notebook.id, notebook.assignment.id
-            self.deadline: datetime | None = notebook.assignment.duedate
+                raise _out_of_step(assignment) from None
+            rows = {notebook.name: notebook for notebook in row.notebooks}
+            if rows.keys() != {plan.name for plan in self.plan.notebooks}:
+                raise _out_of_step(assignment)
+            graded: dict[str, Any] = {}
+            answers: dict[str, Any] = {}
+            for plan in self.plan.notebooks:
+                own = rows[plan.name]
+                graded |= {plan.key(c.name): c for c in (*own.grade_cells, *own.task_cells)}
+                answers |= {plan.key(c.name): c for c in (*own.solution_cells, *own.task_cells)}
+            self.points = {key: cell.max_score for key, cell in graded.items()}
+            wanted = _points(self.plan.source), _points(self.plan.handout)
+            if not self.points or any(points != self.points for points in wanted):
+                raise _out_of_step(assignment)
+            self.grade_ids = {key: cell.id for key, cell in graded.items()}
+            self.comment_ids = {key: cell.id for key, cell in answers.items()}
+            self.notebook_ids = {name: notebook.id for name, notebook in rows.items()}
+            self.assignment_id = row.id
+            self.deadline: datetime | None = row.duedate
         self.engine = gradebook.engine
         with self.engine.begin() as db:
             for table in states, given, claims:
                 db.execute(sql.schema.CreateTable(table, if_not_exists=True))
         self.follow_rubrics()
+
+    def notebook_id(self, cell: str) -> str:
+        """Return the gradebook's id of the notebook in which a cell stands."""
+        return self.notebook_ids[self.plan.notebook_of(cell).name]
 
     def worths(self, cell: str) -> dict[str, float]:
         """Return what each item of a question's rubric is worth today."""
@@ -152,8 +162,8 @@ class Book:
         """Begin a transaction in which nobody else can change what it reads."""
         with self.engine.begin() as db:
             # A write takes the database's lock, even one that changes nothing.
-            ours = api.Notebook.__table__.update().filter_by(id=self.notebook_id)
-            db.execute(ours.values(id=self.notebook_id))
+            ours = api.Assignment.__table__.update().filter_by(id=self.assignment_id)
+            db.execute(ours.values(id=self.assignment_id))
             yield db
 
     def entries(self, only: str | None = None) -> dict[str, Entry]:
@@ -161,13 +171,13 @@ class Book:
         joined = submissions.join(notebooks).outerjoin(
             states, states.c.notebook_id == notebooks.c.id
         )
-        columns = [submissions.c.student_id, notebooks.c.id, states.c.returned]
-        columns += [submissions.c.timestamp, submissions.c.extension]
-        columns += [notebooks.c.late_submission_penalty, states.c.fingerprint]
+        columns = [*submissions.c["student_id", "timestamp", "extension"]]
+        columns += notebooks.c["id", "notebook_id", "late_submission_penalty"]
+        columns += states.c["returned", "fingerprint"]
         work = (
             sql.select(*columns)
             .select_from(joined)
-            .where(notebooks.c.notebook_id == self.notebook_id)
+            .where(notebooks.c.notebook_id.in_(self.notebook_ids.values()))
         )
         people = students.select()
         if only:
@@ -175,23 +185,40 @@ class Book:
             people = people.filter_by(id=only)
         with self.engine.connect() as db:
             found = {row.id: Entry(row) for row in db.execute(people)}
-            by_notebook, returned = {}, {}
-            for student, id, back, *facts in db.execute(work):
-                person = found.get(student, Entry()).person
-                found[student] = by_notebook[id] = Entry(person, id, *facts)
-                returned[id] = back or {}
+            by_student, by_notebook, returned = defaultdict(list), {}, {}
+            for row in db.execute(work):
+                by_student[row.student_id].append(row)
+            for student, rows in by_student.items():
+                found[student] = self._entry(found.get(student, Entry()).person, rows)
+                for row in rows:
+                    by_notebook[row.id], returned[row.id] = found[student], row.returned or {}
             ours = {
                 (name, row.notebook_id): row
                 for name, row in _by_cell(db, given, self.grade_ids, by_notebook)
             }
             for name, row in _by_cell(db, grades, self.grade_ids, by_notebook):
-                back = returned[row.notebook_id].get(name)
+                back = returned[row.notebook_id].get(id_in(name))
                 grade = self.grade(name, row, back, ours.get((name, row.notebook_id)))
                 by_notebook[row.notebook_id].grades[name] = grade
             for name, row in _by_cell(db, comments, self.comment_ids, by_notebook):
                 if row.manual_comment:
                     by_notebook[row.notebook_id].comments[name] = row.manual_comment
         return found
+
+    def _entry(self, person: Any, rows: list[Any]) -> Entry:
+        """Return an entry, as yet without marks, from a student's row for each notebook."""
+        names = {id: name for name, id in self.notebook_ids.items()}
+        own = {names[row.notebook_id]: row for row in rows}
+        # Rows that disagree, as when one is lacking, give a fingerprint that fits no result.
+        prints = {(own[name].fingerprint or "") if name in own else "" for name in names.values()}
+        return Entry(
+            person,
+            {name: row.id for name, row in own.items()},
+            rows[0].timestamp,
+            rows[0].extension,
+            {name: row.late_submission_penalty or 0.0 for name, row in own.items()},
+            "+".join(sorted(prints)) or None,
+        )
 
     def grade(self, cell: str, row: Any, returned: list[Any] | None, ours: Any) -> Grade:
         """Return the grade in nbgrader's `row`. `ours` is its row of `given`, if it has one."""
@@ -211,6 +238,13 @@ class Book:
             rows = [{"row": id, "late_submission_penalty": p} for id, p in penalties.items()]
             with self.engine.begin() as db:
                 db.execute(change, rows)
+
+
+def _out_of_step(assignment: Assignment) -> Refused:
+    return Refused(
+        f"The exercises of {assignment.name} and their points differ between source/,"
+        f" release/ and the gradebook. Run `marginlab generate {assignment.name}`."
+    )
 
 
 def is_pending(row: Any, returned: list[Any] | None) -> bool:

@@ -58,8 +58,10 @@ def save(assignment: Assignment, book: Book, student: str, result: Result) -> Mo
         assignment.path("autograded", student),
     )
     bases = Bases(assignment.plan, result, submitted, results.read_result(folder))
-    shown = replace(result, unread_files=_all_files(submitted)) if result.held else result
-    files.write(folder / assignment.notebook.name, autograded.notebook(assignment, shown))
+    for plan in assignment.plan.notebooks:
+        is_held = result.seen_from(plan.name).held
+        shown = replace(result, unread_files=_all_files(submitted)) if is_held else result
+        files.write(folder / plan.notebook.name, autograded.notebook(assignment, plan, shown))
     files.copy_timestamp(submitted, folder)
     files.write(folder / files.RESULT, result.to_json())
     receipt, time = read_receipt(submitted), None

@@ -28,6 +28,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from marginlab.course import rubric
+from marginlab.course.assignment_plan import id_in
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
 from marginlab.judge.result import Mark, Result
@@ -56,7 +57,7 @@ UNDO_STEPS = 10
 @dataclass(frozen=True)
 class Answer:
     student: str
-    cell: str  # the graded cell's id
+    cell: str  # the graded cell's key
     version: str  # of the answer and of its mark
     text: str  # of the cell, or of the answer cells that a test is about
     result: Result  # it has the pictures, and the notes and files from elsewhere in the work
@@ -68,7 +69,7 @@ class Answer:
 
     @property
     def mark(self) -> Mark | None:
-        """What the judge said. There is nothing if the whole submission is held."""
+        """What the judge said. There is nothing if its notebook is held."""
         return next((mark for mark in self.result.marks if mark.id == self.cell), None)
 
 
@@ -186,11 +187,11 @@ class _Rows:
 
     @property
     def basis(self) -> Any:
-        return self.work.answers.get(self.cell)
+        return self.work.answers.get(id_in(self.cell))
 
     @property
     def returned(self) -> list[Any] | None:
-        return self.work.returned.get(self.cell)
+        return self.work.returned.get(id_in(self.cell))
 
 
 @dataclass(frozen=True)
@@ -256,7 +257,7 @@ def _checked(book: Book, change: Change) -> tuple[float | None, tuple[str, ...] 
 
 def _check_rubric(book: Book, cell: str) -> None:
     """Raise Refused if the items do not add up, as ticking all would not give full marks."""
-    source = book.plan.source
+    source = rubric.cells_with(book.plan, cell)
     question = [*rubric.question_cells(source, cell), *(one for one in source if one.id == cell)]
     if sentence := next(rubric.disagreements(question), None):
         raise Refused(f"{sentence} Correct the rubric, or type a score.")
@@ -279,7 +280,7 @@ def _rows(db: sql.Connection, book: Book, cell: str, only: str | None) -> list[_
             submissions.join(notebooks).join(states, states.c.notebook_id == notebooks.c.id)
         )
         .where(submissions.c.assignment_id == book.assignment_id)
-        .where(notebooks.c.notebook_id == book.notebook_id)
+        .where(notebooks.c.notebook_id == book.notebook_id(cell))
         .order_by(submissions.c.student_id)
     )
     works = db.execute(query if only is None else query.where(submissions.c.student_id == only))
@@ -303,13 +304,14 @@ def _rows(db: sql.Connection, book: Book, cell: str, only: str | None) -> list[_
 
 
 def _result(assignment: Assignment, rows: _Rows) -> Result | None:
-    entry = Entry(notebook_id=rows.work.notebook_id, fingerprint=rows.work.fingerprint)
+    entry = Entry(fingerprint=rows.work.fingerprint)
     return current_result(assignment, rows.work.student_id, entry)
 
 
 def _answer(book: Book, rows: _Rows, result: Result | None) -> Answer | None:
     if result is None:
         return None
+    result = result.seen_from(book.plan.notebook_of(rows.cell).name)
     (version, grade), comment = _version_and_grade(book, rows), _comment(rows)
     text = text_of(book.plan, rows.cell, result)
     old_text = marked_text(rows.returned) if grade.returned and rows.returned else None
@@ -377,7 +379,7 @@ def _put(db: sql.Connection, rows: _Rows, new: _Snapshot, history: list[dict[str
         comment = comments.update().filter_by(id=rows.comment.id)
         db.execute(comment.values(manual_comment=new.comment or None))
     if new.returned != rows.returned:
-        returned = rows.work.returned | {rows.cell: new.returned}
+        returned = rows.work.returned | {id_in(rows.cell): new.returned}
         state = states.update().filter_by(notebook_id=rows.work.notebook_id)
         db.execute(state.values(returned={cell: old for cell, old in returned.items() if old}))
     key = {"cell_id": rows.grade.cell_id, "notebook_id": rows.work.notebook_id}

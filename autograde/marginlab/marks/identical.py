@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from marginlab.course.plan import Plan
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.judge.result import Result
 
 # Below these numbers of a student's own words, two people can agree by chance.
@@ -24,7 +24,7 @@ class SameAnswer:
 class Identical:
     """Takes in one result after another, and groups the students whose text is the same."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: AssignmentPlan) -> None:
         self._questions = [cell.id for cell, _ in plan.sections if cell.is_manual]
         self._our_lines = {line.strip() for line in plan.handout_text.splitlines()}
         self._our_text = " ".join(plan.handout_text.split())

@@ -76,7 +76,7 @@ def migrate(assignment: Assignment) -> Migrated:
         files.write(path, json.dumps(json.loads(path.read_bytes()) | facts))
         # The gradebook comes last. Until it has the new fingerprint, the next run does this again.
         with book.engine.begin() as db:
-            row = states.update().filter_by(notebook_id=entry.notebook_id)
+            row = states.update().where(states.c.notebook_id.in_(entry.notebook_ids.values()))
             db.execute(row.values(fingerprint=new))
         done.carried.append(student)
     return done

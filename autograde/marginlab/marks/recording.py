@@ -6,6 +6,8 @@ from typing import Any
 
 import sqlalchemy as sql
 
+from marginlab.course.assignment_plan import id_in
+from marginlab.course.plan import Plan
 from marginlab.judge.result import Result
 
 from .basis import Bases, Basis, files_part
@@ -36,46 +38,59 @@ def record(
             db, students, {"id": student}, first_name=first or None, last_name=last or None
         )
         submission = _find_or_add(db, submissions, key)
-        notebook = _find_or_add(
-            db, notebooks, {"assignment_id": submission, "notebook_id": book.notebook_id}
-        )
-        state = db.execute(states.select().filter_by(notebook_id=notebook)).first()
-        # A time that was entered by hand holds for as long as the files stay the same.
-        if time or (state and files_part(state.fingerprint) != files_part(result.fingerprint)):
-            db.execute(change.values(timestamp=time))
-        have = _rows(db, comments, notebook, book.comment_ids.values())
-        lacking = [{"cell_id": id} for id in book.comment_ids.values() if id not in have]
-        _put(db, comments, notebook, {}, lacking)
-        return _record_grades(db, book, notebook, state, result, bases)
+        moved: Moves = {}
+        for plan in book.plan.notebooks:
+            row = {"assignment_id": submission, "notebook_id": book.notebook_ids[plan.name]}
+            notebook = _find_or_add(db, notebooks, row)
+            state = db.execute(states.select().filter_by(notebook_id=notebook)).first()
+            # A time that was entered by hand holds for as long as the files stay the same.
+            if time or (state and files_part(state.fingerprint) != files_part(result.fingerprint)):
+                db.execute(change.values(timestamp=time))
+            answers = _in_notebook(book, plan, book.comment_ids).values()
+            have = _rows(db, comments, notebook, answers)
+            _put(db, comments, notebook, {}, [{"cell_id": id} for id in answers if id not in have])
+            cells = _in_notebook(book, plan, book.grade_ids)
+            moved |= _record_grades(db, cells, notebook, state, result, bases)
+        return moved
+
+
+def _in_notebook(book: Book, plan: Plan, ids: dict[str, str]) -> dict[str, str]:
+    return {cell: id for cell, id in ids.items() if book.plan.notebook_of(cell) is plan}
 
 
 def _record_grades(
-    db: sql.Connection, book: Book, notebook: str, state: Any, result: Result, bases: Bases
+    db: sql.Connection,
+    cells: dict[str, str],
+    notebook: str,
+    state: Any,
+    result: Result,
+    bases: Bases,
 ) -> Moves:
+    """Write one notebook's marks. Its state names cells by id, and so outlasts a change of keys."""
     scores = {mark.id: mark.score for mark in result.marks}
-    old = _rows(db, grades, notebook, book.grade_ids.values())
+    old = _rows(db, grades, notebook, cells.values())
     returned, moved, new = {}, {}, []
-    for cell, id in book.grade_ids.items():
-        row, score = old.get(id), scores.get(cell)
+    for cell, id in cells.items():
+        row, score, own = old.get(id), scores.get(cell), id_in(cell)
         auto, manual = (row.auto_score, row.manual_score) if row else (None, None)
         if state and manual is not None:
-            before = state.returned.get(cell)
+            before = state.returned.get(own)
             if is_pending(row, before):
                 stored, files = before[0], ""  # it is from before the state's own submission
                 text = marked_text(before)
             else:
-                stored, files = state.answers.get(cell), files_part(state.fingerprint)
+                stored, files = state.answers.get(own), files_part(state.fingerprint)
                 text = bases.earlier_text(cell, files)
             marked = bases.read(cell, stored, files) if stored else bases.now[cell]
             if not marked.keeps(manual, bases.now[cell]):
-                returned[cell] = [vars(marked), manual, text]
+                returned[own] = [vars(marked), manual, text]
         if state and auto != score:
             moved[cell] = auto, score
-        waits = cell in returned or (manual is None and score is None)
+        waits = own in returned or (manual is None and score is None)
         new.append({"cell_id": id, "auto_score": score, "needs_manual_grade": waits})
     _put(db, grades, notebook, old, new)
     db.execute(states.delete().filter_by(notebook_id=notebook))
-    answers = {cell: vars(basis) for cell, basis in bases.now.items()}
+    answers = {id_in(cell): vars(basis) for cell, basis in bases.now.items() if cell in cells}
     facts = {"fingerprint": result.fingerprint, "answers": answers, "returned": returned}
     db.execute(states.insert(), {"notebook_id": notebook, **facts})
     return moved
@@ -91,19 +106,18 @@ def changed_answers(book: Book, student: str) -> set[str]:
         .select_from(
             submissions.join(notebooks).join(states, states.c.notebook_id == notebooks.c.id)
         )
-        .where(submissions.c.student_id == student, notebooks.c.notebook_id == book.notebook_id)
+        .where(submissions.c.student_id == student)
+        .where(submissions.c.assignment_id == book.assignment_id)
     )
+    cells, changed = {id: cell for cell, id in book.grade_ids.items()}, set()
     with book.engine.connect() as db:
-        if (state := db.execute(query).first()) is None:
-            return set()
-        rows = _rows(db, grades, state.notebook_id, book.grade_ids.values())
-    return {
-        cell
-        for cell, id in book.grade_ids.items()
-        if id in rows
-        and is_pending(rows[id], state.returned.get(cell))
-        and not _is_same_answer(state.returned[cell][0], state.answers.get(cell))
-    }
+        for state in db.execute(query).all():
+            for id, row in _rows(db, grades, state.notebook_id, cells).items():
+                own = id_in(cells[id])
+                back = state.returned.get(own)
+                if is_pending(row, back) and not _is_same_answer(back[0], state.answers.get(own)):
+                    changed.add(cells[id])
+    return changed
 
 
 def _is_same_answer(marked: Any, now: Any) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import replace
 
 from marginlab.course.folders import Assignment
+from marginlab.course.plan import Plan
 from marginlab.errors import Refused
 from marginlab.judge import choice
 from marginlab.judge.fingerprint import fingerprint
@@ -45,14 +46,14 @@ def count_attempt(assignment: Assignment, student: str, number: int) -> None:
     Shelf(*folders).restore(number)
 
 
-def choose_notebook(assignment: Assignment, book: Book, student: str, name: str) -> None:
-    """Grade one of several notebooks. The others stay where they are."""
+def choose_notebook(assignment: Assignment, book: Book, student: str, name: str, of: Plan) -> None:
+    """Grade the file `name` as the notebook `of`. The other files stay where they are."""
     folder = assignment.path("submitted", student)
     if name not in (notebooks := notebooks_in(folder)):
         raise Refused(f"{student} has no notebook {name!r}.")
     entry = book.entries(student).get(student, Entry())
     is_graded = current_result(assignment, student, entry) is not None
-    choice.write(folder, notebooks, name)
+    choice.write(folder, notebooks, name, of)
     regrade(assignment, book, student)
     # A time that was entered by hand ends when the files change, but this is the same attempt.
     if is_graded and entry.timestamp:

@@ -67,10 +67,24 @@ def standings(assignment: Assignment, book: Book, only: str | None = None) -> It
     entries, penalties = book.entries(only), {}
     for student in [only] if only else sorted({*entries, *assignment.students()}):
         standing = _standing(assignment, book, student, entries.get(student, Entry()))
-        if standing.result and standing.penalty != (standing.entry.penalty or 0):
-            penalties[standing.entry.notebook_id] = standing.penalty
+        if standing.result:
+            for name, part in _penalty_by_notebook(assignment, standing).items():
+                if part != standing.entry.penalties[name]:
+                    penalties[standing.entry.notebook_ids[name]] = part
         yield standing
     book.store_penalties(penalties)
+
+
+def _penalty_by_notebook(assignment: Assignment, standing: Standing) -> dict[str, float]:
+    """Split the penalty in proportion to what was earned, as nbgrader adds the parts up."""
+    earned = {notebook.name: 0.0 for notebook in assignment.plan.notebooks}
+    if not standing.penalty:
+        return earned
+    for key, score in standing.scores.items():
+        earned[assignment.plan.notebook_of(key).name] += score or 0.0
+    parts = {name: round(marks * standing.late_share, 6) for name, marks in earned.items()}
+    largest = max(parts, key=parts.__getitem__)  # it takes up what the rounding has left over
+    return parts | {largest: round(parts[largest] + standing.penalty - sum(parts.values()), 6)}
 
 
 def _standing(assignment: Assignment, book: Book, student: str, entry: Entry) -> Standing:
@@ -103,7 +117,11 @@ def _status(
         return Status.FINAL, ""
     if result.held:
         return Status.HELD, result.held
-    if faults := [mark.held for mark in result.marks if mark.held and mark.id in unmarked]:
+    notebooks = map(assignment.plan.notebook_of, unmarked)
+    holds = {one.notebook.name: result.seen_from(one.name).held for one in set(notebooks)}
+    faults = [f"{name}: {why}" for name, why in sorted(holds.items()) if why]
+    faults += [mark.held for mark in result.marks if mark.held and mark.id in unmarked]
+    if faults:
         return Status.HELD, " ".join(dict.fromkeys(faults))
     again = {id for id, grade in entry.grades.items() if grade.returned}
     names = [f"{id} (changed since it was marked)" if id in again else id for id in unmarked]

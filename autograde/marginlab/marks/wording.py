@@ -9,14 +9,15 @@ from typing import Any
 from marginkit.advice import Advice
 from marginkit.sentences import Finding, Say
 from marginlab import files
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.plan import Plan
-from marginlab.judge.fingerprint import of_the_tests
-from marginlab.judge.result import Proof, Result
+from marginlab.judge.fingerprint import of_a_notebook
+from marginlab.judge.result import Mark, Proof, Result
 
 
 @dataclass(frozen=True)
 class Wording:
-    """An assignment's advice as `generate` last found it, and the tests that it belongs to."""
+    """A notebook's advice as `generate` last found it, and the tests that it belongs to."""
 
     tests: str
     modules: dict[str, str]
@@ -24,17 +25,26 @@ class Wording:
 
 
 def remember(plan: Plan, proof: Proof) -> None:
-    wording = Wording(of_the_tests(plan), proof.modules, proof.advice)
+    wording = Wording(of_a_notebook(plan), proof.modules, proof.advice)
     files.write(_path(plan), json.dumps(wording, default=vars))
 
 
-def reworded(plan: Plan, result: Result) -> Result:
+def reworded(plan: AssignmentPlan, result: Result) -> Result:
+    """Return a result, which must be a current one, in today's words."""
+    marks = [
+        _reworded(plan.notebook_of(mark.id), mark, result) if mark.mistakes else mark
+        for mark in result.marks
+    ]
+    return replace(result, marks=marks)
+
+
+def _reworded(plan: Plan, mark: Mark, result: Result) -> Mark:
     wording = _read(plan)
     # In other tests an id that was given by position may stand for another mistake.
-    if wording is None or not result.fingerprint.startswith(wording.tests):
-        return result
+    if wording is None or wording.tests != of_a_notebook(plan):
+        return mark
     if any(wording.modules.get(name, digest) != digest for name, digest in result.modules.items()):
-        return result
+        return mark
 
     def today(finding: Finding) -> Finding:
         if not finding.says(Say.MISTAKE):
@@ -43,17 +53,14 @@ def reworded(plan: Plan, result: Result) -> Result:
         advice = wording.advice.get(exercise, {}).get(id)
         return Advice(**advice).finding(exercise) if advice else finding
 
-    marks = [
-        replace(mark, findings=[*map(today, mark.findings)]) if mark.mistakes else mark
-        for mark in result.marks
-    ]
-    return replace(result, marks=marks)
+    return replace(mark, findings=[*map(today, mark.findings)])
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=128)
 def _read(plan: Plan) -> Wording | None:
     return Wording(**json.loads(_path(plan).read_bytes())) if _path(plan).exists() else None
 
 
 def _path(plan: Plan) -> Path:
-    return plan.course / ".marginlab-advice" / f"{plan.folder.name}.json"
+    name = plan.folder.name if plan.is_alone else f"{plan.folder.name}/{plan.name}"
+    return plan.course / ".marginlab-advice" / f"{name}.json"

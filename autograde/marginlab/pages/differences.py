@@ -4,16 +4,16 @@ import difflib
 from itertools import islice
 from pathlib import Path
 
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.limits import MB
 from marginlab.course.notebook import read_cells
-from marginlab.course.plan import Plan
 from marginlab.files import is_plain_file
 
 MOST_LINES = 400  # that are shown
 LONGEST_NOTEBOOK = 5000  # lines; comparing can take quadratic time
 
 
-def between(plan: Plan, first: Path, second: Path) -> list[str] | None:
+def between(plan: AssignmentPlan, first: Path, second: Path) -> list[str] | None:
     """Return the lines of a unified diff, or None if a notebook cannot be compared."""
     one, other = _lines(plan, first), _lines(plan, second)
     if one is None or other is None:
@@ -23,7 +23,7 @@ def between(plan: Plan, first: Path, second: Path) -> list[str] | None:
     return [*lines, "More lines differ."] if next(changes, None) else lines
 
 
-def _lines(plan: Plan, path: Path) -> list[str] | None:
+def _lines(plan: AssignmentPlan, path: Path) -> list[str] | None:
     if not is_plain_file(path) or path.stat().st_size > plan.limits.notebook_mb * MB:
         return None
     try:

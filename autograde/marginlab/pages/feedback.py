@@ -70,7 +70,8 @@ def page(assignment: Assignment, standing: Standing) -> str:
 
 
 def _path(assignment: Assignment, student: str) -> Path:
-    return assignment.path("feedback", student) / f"{assignment.notebook.stem}.html"
+    """Return the place of the page. One page covers all of the assignment's notebooks."""
+    return assignment.path("feedback", student) / f"{assignment.plan.graded[0].name}.html"
 
 
 def _comments(assignment: Assignment, standing: Standing) -> dict[str, str]:
@@ -91,7 +92,7 @@ def _exercises(
     assert standing.result
     plan, result, entry = assignment.plan, standing.result, standing.entry
     questions = {}
-    for before, cell in pairwise(plan.handout):
+    for before, cell in (pair for one in plan.notebooks for pair in pairwise(one.keyed_handout)):
         if cell.solution and not (before.is_code or before.solution):
             questions[cell.id] = before.text
     marks = {mark.id: mark for mark in result.marks}

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.folders import Assignment
 from marginlab.course.names import full_name
-from marginlab.course.plan import Plan
 from marginlab.course.rubric import rubric_of, without_stub
 from marginlab.marks import attachments, hand_marks
 from marginlab.marks.autograded import MOST_FILES
@@ -23,7 +23,7 @@ MOST_COMMENTS = 200
 SHOWN, SEARCHED = 400, 5000  # characters of each answer, in the list of all answers
 
 
-def questions(plan: Plan) -> list[str]:
+def questions(plan: AssignmentPlan) -> list[str]:
     """Return the ids of the written questions that carry marks."""
     written = (cell for cell, _ in plan.sections if cell.is_manual and cell.points)
     return [cell.id for cell in written if cell.id not in plan.self_checked]
@@ -106,5 +106,5 @@ class Question:
             files={name: address(name) for name in names},
             more_files=len(result.unread_files) - len(names),
             pictures=[address(name) for name in pictures if name not in in_the_answer],
-            notebook=files + quote(self.assignment.notebook.name),
+            notebook=files + quote(self.assignment.plan.notebook_of(self.cell).notebook.name),
         )

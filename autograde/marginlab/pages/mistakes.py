@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from marginkit.sentences import Finding, mistakes_in
-from marginlab.course.plan import Plan
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.marks.standing import Standing
 
 LONGEST_CODE = 3000  # characters of one answer
@@ -42,7 +42,7 @@ class Mistake:
 class Mistakes:
     """Takes in one standing after another."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: AssignmentPlan) -> None:
         self._answers = {cell.id: answers for cell, answers in plan.sections if cell.is_test}
         self._found: dict[tuple[str, str | None], Mistake] = {}
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from markupsafe import Markup
 
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.folders import Assignment
 from marginlab.course.lateness import show_time
 from marginlab.course.notebook import Cell, exercise_of
-from marginlab.course.plan import Plan
 from marginlab.course.rubric import DELIMITER
 from marginlab.errors import Refused
 from marginlab.judge import choice
@@ -100,14 +100,15 @@ def of_the_class(assignment: Assignment, book: Book, in_full: bool) -> dict[str,
 def of_held_marks(assignment: Assignment, book: Book) -> dict[str, Any]:
     """Return the single marks that the judge has left to a person, exercise by exercise."""
     entries, cards = book.entries(), list[Card]()
-    whole: set[str] = set()  # the students whose work is stale, or held as a whole
+    whole = set()  # the students' notebooks that are stale, or held as a whole
     for cell in (cell for cell, _ in assignment.plan.sections if cell.is_test and cell.points):
+        notebook = assignment.plan.notebook_of(cell.id)
         for student in sorted(id for id, entry in entries.items() if _has_no_mark(entry, cell)):
-            if len(cards) > MOST_HELD or student in whole:
+            if len(cards) > MOST_HELD or (student, notebook) in whole:
                 continue
             answers = hand_marks.read(assignment, book, cell.id, student)
             if not answers or answers[0].mark is None:
-                whole.add(student)
+                whole.add((student, notebook))
             elif answers[0].mark.held:
                 cards.append(Card(cell, answers[0]))
     return _tools(assignment) | {"cards": cards[:MOST_HELD], "has_more": len(cards) > MOST_HELD}
@@ -141,7 +142,7 @@ def of_a_student(assignment: Assignment, book: Book, student: str) -> dict[str, 
         "has_work": folder.is_dir(),
         "files": _names(folder),
         "choices": list(notebooks) if len(notebooks) > 1 else [],
-        "chosen": choice.read(folder, notebooks),
+        "chosen": choice.read(folder, notebooks, assignment.plan.notebooks[0]),
         "can_accept": any(one.key for one in settling.open_doubts(assignment, book, student)),
         "rival": rival,
         "comparisons": _comparisons(assignment, notebooks, kept / str(rival) if rival else None),
@@ -180,7 +181,7 @@ def _tools(assignment: Assignment) -> dict[str, Any]:
     }
 
 
-def _model(plan: Plan, answer: Cell) -> Markup:
+def _model(plan: AssignmentPlan, answer: Cell) -> Markup:
     if answer.is_manual:
         return prose.model_answer(plan, answer.id)
     return Markup("<pre>{}</pre>").format(DELIMITER.sub("", answer.text).strip())

@@ -24,8 +24,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from marginlab.course import rubric
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.folders import Assignment
-from marginlab.course.plan import Plan
 from marginlab.judge.result import Result
 from marginlab.marks.pictures import Illustrated, files_shown, illustrated
 
@@ -73,14 +73,14 @@ def anyones(text: str, pasted: Iterable[str] = ()) -> Markup:
 
 
 @lru_cache(maxsize=32)
-def question(plan: Plan, cell_id: str) -> Markup:
-    cells = rubric.question_cells(plan.handout, cell_id)
+def question(plan: AssignmentPlan, cell_id: str) -> Markup:
+    cells = rubric.question_cells(plan.notebook_of(cell_id).keyed_handout, cell_id)
     pasted = [picture for cell in cells for picture in cell.images]
     return _with_course_files(plan, rubric.question_of(plan, cell_id), pasted)
 
 
 @lru_cache(maxsize=32)
-def model_answer(plan: Plan, cell_id: str) -> Markup:
+def model_answer(plan: AssignmentPlan, cell_id: str) -> Markup:
     text = rubric.model_answer_of(plan, cell_id)
     if _is_code(plan, cell_id):
         return Markup("<pre>{}</pre>").format(text)
@@ -100,11 +100,11 @@ def inline(text: str) -> Markup:
     return Markup(UNTRUSTED.renderInline(text, {"whole": Illustrated(text), "shown": set()}))
 
 
-def _is_code(plan: Plan, cell_id: str) -> bool:
+def _is_code(plan: AssignmentPlan, cell_id: str) -> bool:
     return any(cell.is_code and not cell.task for cell in plan.source if cell.id == cell_id)
 
 
-def _with_course_files(plan: Plan, text: str, pasted: Iterable[str]) -> Markup:
+def _with_course_files(plan: AssignmentPlan, text: str, pasted: Iterable[str]) -> Markup:
     return _rendered(TRUSTED, illustrated(text, pasted, files_shown(text, plan.folder, plan.files)))
 
 

@@ -66,7 +66,11 @@ class Prove(NbGraderPreprocessor):
             released, _ = step(parent=self).preprocess(released, resources)
         ignored = [*assignment.course.folders.ignore, "*.ipynb"]
         copied = map(Path, utils.find_all_files(str(assignment.path("source")), ignored))
-        resources["outputs"] = handout.prove(assignment.plan_for(cells_of(released)), copied)
+        path = assignment.path("source") / f"{resources['nbgrader']['notebook']}.ipynb"
+        plans = [assignment.plan_for(one, []) for one in assignment.notebooks]
+        sources = [cell for plan in plans for cell in plan.keyed_source]
+        plan = assignment.plan_for(path, cells_of(released))
+        resources["outputs"] = handout.prove(plan, sources, copied)
         # A hand-out that nbgrader's own steps made has the stock stub, which is no answer either.
         assignment.remember([*cells_of(released), Cell(STOCK_STUB, is_code=False)])
         for sentence in stated_marks.disagreements(cells_of(released)):
@@ -92,7 +96,7 @@ class AdmitNewCells(NbGraderPreprocessor):
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         assignment = assignment_of(self.parent.parent, resources)
-        where = assignment.notebook.stem, assignment.name
+        where = resources["nbgrader"]["notebook"], assignment.name
         tests = {"grade": utils.is_grade, "solution": utils.is_solution, "task": utils.is_task}
         tests["source"] = lambda cell: utils.is_locked(cell) or utils.is_solution(cell)
         cells = {

@@ -76,7 +76,7 @@ class StudentsWork(Page):
         if action == "accept":
             settling.accept(assignment, student, settling.open_doubts(assignment, book, student))
         elif action == "choose":
-            settling.choose_notebook(assignment, book, student, value)
+            settling.choose_notebook(assignment, book, student, value, assignment.plan.notebooks[0])
         elif action == "attempt" and value.isdecimal():
             settling.count_attempt(assignment, student, int(value))
             settling.regrade(assignment, book, student)

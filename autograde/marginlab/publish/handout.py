@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from latex2mathml.converter import convert
 
 import marginkit
+from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.code import imports
 from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan
@@ -35,8 +36,11 @@ HOW_TESTS_RUN = (
 SHORTEST_ANSWER = 20  # characters; a shorter one may well stand in a formula
 
 
-def prove(plan: Plan, other_files: Iterable[Path]) -> dict[str, bytes]:
-    """The files of the kit. Raises Refused, naming each fault, if the assignment has any."""
+def prove(plan: Plan, sources: list[Cell], other_files: Iterable[Path]) -> dict[str, bytes]:
+    """Return the files of a notebook's kit. Raises Refused, naming each fault, if it has any.
+
+    `sources` has the keyed cells of all the assignment's notebooks, as they go out together.
+    """
     other_files = list(other_files)
     try:
         proof = _proof(plan)
@@ -44,10 +48,12 @@ def prove(plan: Plan, other_files: Iterable[Path]) -> dict[str, bytes]:
         proof = _proof(replace(plan, limits=replace(plan.limits, confined=False)))
     faults, checks = proof.faults, proof.checks
     files = kit(plan.handout, checks | written_questions(plan.handout))
-    texts = {f"The cell {cell.id or number}": cell.text for number, cell in enumerate(plan.handout)}
+    texts = {
+        f"The cell {cell.id or number}": cell.text for number, cell in enumerate(plan.keyed_handout)
+    }
     texts |= {name: data.decode() for name, data in files.items()}
     texts |= {path.name: path.read_text("utf-8", errors="replace") for path in other_files}
-    faults += leaks(plan.source, texts)
+    faults += leaks(sources, texts)
     for cell in plan.handout:
         for name in re.findall(r"(?m)^check\(['\"](\w+)", cell.text):
             if name not in checks and not faults:
@@ -56,16 +62,19 @@ def prove(plan: Plan, other_files: Iterable[Path]) -> dict[str, bytes]:
     faults += linked_answers(plan, other_files)
     if any("is at fault" in fault for fault in faults):
         faults.append(HOW_TESTS_RUN)
-    if not plan.sections:
+    if not any(cell.is_test or cell.is_manual for cell in sources):
         faults.append("No cell is graded.")
     if faults:
-        raise Refused("\n  ".join([f"{plan.folder.name} is not fit to hand out.", *faults]))
+        title = plan.folder.name if plan.is_alone else f"{plan.folder.name}/{plan.notebook.name}"
+        raise Refused("\n  ".join([f"{title} is not fit to hand out.", *faults]))
     wording.remember(plan, proof)
     return files
 
 
 def _proof(plan: Plan) -> Proof:
-    worker = Worker(plan)
+    if not plan.sections:
+        return Proof([])
+    worker = Worker(AssignmentPlan((plan,)))
     try:
         return worker.prove()
     finally:

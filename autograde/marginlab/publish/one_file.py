@@ -29,14 +29,21 @@ FOLDED = {
 }
 
 
-def build(assignment: Assignment, release: Path) -> bytes | None:
-    """Return the folder `release` as one notebook, or None if that would be too large.
+def path_of(assignment: Assignment, source: Path) -> Path:
+    """Return the place of a source notebook's one-file hand-out."""
+    if len(assignment.notebooks) == 1:
+        return assignment.outbox(".ipynb")
+    return assignment.outbox("-notebooks") / source.name
+
+
+def build(assignment: Assignment, release: Path, source: Path) -> bytes | None:
+    """Return a notebook of the folder `release` with the files in it, or None if that is too large.
 
     Raises Refused if anything in it gives an answer away.
     """
-    path = release / assignment.notebook.name
+    path = release / source.name
     notebook = json.loads(path.read_bytes())
-    plan = assignment.plan_for(cells_of(notebook))
+    plan = assignment.plan_for(source, cells_of(notebook))
     cell: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
     cell |= {"metadata": FOLDED, "source": kit_cell.text_for(_archive(plan, path))}
     if notebook["nbformat_minor"] >= 5:  # earlier formats allow no id
@@ -50,12 +57,12 @@ def build(assignment: Assignment, release: Path) -> bytes | None:
     return content
 
 
-def too_large(assignment: Assignment) -> str:
+def too_large(assignment: Assignment, source: Path) -> str:
     """Return the sentence for a released assignment of which `build` made no notebook."""
     release = assignment.path("release")
     largest = max(_files_in(release).items(), key=lambda item: item[1].stat().st_size)[0]
     return (
-        f"There is no {assignment.name}.ipynb for Colab, as it would be larger than"
+        f"There is no {path_of(assignment, source).name} for Colab, as it would be larger than"
         f" {_most_mb(assignment):g} MB. Post the zip, or make the files smaller."
         f" The largest is {largest}."
     )
@@ -80,7 +87,8 @@ def _most_mb(assignment: Assignment) -> float:
 def _archive(plan: Plan, notebook: Path) -> bytes:
     """Return a zip of the files beside a released notebook, and of the script that unpacks them."""
     files = _files_in(notebook.parent)
-    del files[notebook.name]
+    for source in plan.folder.glob("*.ipynb"):
+        files.pop(source.name, None)
     # These two say how to set up a computer for the zip, unless the notebook has a use for them.
     for name in FOR_READING:
         if not any(handout.mentions(cell.text, name) for cell in plan.handout):

@@ -12,7 +12,7 @@ from marginlab.errors import Refused
 from marginlab.exercises import use_course
 
 from .fairness import Claim, ModelFails, claims_about
-from .questions import Question, questions_of
+from .questions import Question, questions_in
 from .right_answers import RightAnswers
 
 
@@ -31,19 +31,28 @@ class SourceNotebook(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             secrets = self.config.getini("marginlab_secrets") or [self._own_secret()]
-            questions = questions_of(self.assignment)
+            questions = self._questions()
             listed = RightAnswers.of(self.assignment)
         except Refused as refusal:
             # An error in collecting would stop the proofs of every other assignment too.
             faults = [str(refusal)]
             yield Proof.from_parent(self, name="can_be_read", claim=lambda: faults)
             return
-        for sentence in listed.unused(questions):
-            self.warn(pytest.PytestWarning(sentence))
-        for question in questions:
+        # The list of right answers serves all of the notebooks, so one of them reports on it.
+        if self.path.name == self.assignment.notebooks[0].name:
+            for sentence in listed.unused([one for own in questions.values() for one in own]):
+                self.warn(pytest.PytestWarning(sentence))
+        for question in questions[self.path.name]:
             for title, claim in claims_about(question, listed, secrets).items():
                 name = f"{question.name}[{title}]"
                 yield Proof.from_parent(self, name=name, claim=claim, question=question)
+
+    def _questions(self) -> dict[str, list[Question]]:
+        """Return this notebook's questions, by its name. The first also runs the others."""
+        paths = self.assignment.notebooks
+        if self.path.name != paths[0].name:
+            paths = [path for path in paths if path.name == self.path.name]
+        return {path.name: questions_in(self.assignment, path) for path in paths}
 
     def _own_secret(self) -> str:
         """Return the secret that marks are given under. A proof does not make one."""

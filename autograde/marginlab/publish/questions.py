@@ -4,13 +4,13 @@ import ast
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from marginkit.student_ids import ID
 from marginlab.course.code import names_needed_by, names_set_by, statements
-from marginlab.course.folders import Assignment
-from marginlab.course.notebook import Cell, exercise_of, read_cells
-from marginlab.errors import Refused
+from marginlab.course.folders import Assignment, cells_in
+from marginlab.course.notebook import Cell, exercise_of
 from marginlab.exercises import Exercise, Personal, Typed
 from marginlab.exercises.record import Record
 
@@ -19,11 +19,15 @@ from .solved import Run, Solved
 
 
 def questions_of(assignment: Assignment) -> list["Question"]:
-    """Run an assignment's source notebook, and return a question for each test that has points."""
-    try:
-        solved = Solved(assignment, read_cells(assignment.notebook))
-    except ValueError as error:
-        raise Refused(f"{assignment.notebook} cannot be read as a notebook: {error}") from None
+    """Run an assignment's source notebooks, and return a question for each test that has points."""
+    return [one for path in assignment.notebooks for one in questions_in(assignment, path)]
+
+
+def questions_in(assignment: Assignment, notebook: Path) -> list["Question"]:
+    cells = cells_in(notebook)
+    if not any(cell.is_test for cell in cells):
+        return []
+    solved = Solved(assignment, cells)
     questions: list[Question] = []
     for place, cell in enumerate(solved.cells):
         if cell.is_test and cell.points:

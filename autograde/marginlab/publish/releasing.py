@@ -1,12 +1,14 @@
-"""Putting a new release, its zip and its one-file notebook in place: all of them, or none."""
+"""Putting a new release, its zip and its one-file notebooks in place: all of them, or none."""
 
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from nbgrader.api import MissingEntry
 from nbgrader.converters import NbGraderException
 
+from marginlab import files
 from marginlab.course.folders import Assignment, Course
 from marginlab.errors import Refused
 
@@ -21,9 +23,10 @@ def convert_aside(converter: Any) -> None:
         converter.log.error("%s", cause)
         raise NbGraderException(str(cause)) from None
     failures = []
-    for folder, notebooks in sorted(converter.assignments.items()):
-        converter.assignments = {folder: notebooks}
+    for folder in sorted(converter.assignments):
         assignment = Assignment(course, Path(folder).name)
+        # The release is replaced as a whole, so it needs every notebook, even under --notebook.
+        converter.assignments = {folder: [f"{folder}/{one.name}" for one in assignment.notebooks]}
         if assignment.path("release").exists() and not converter.force:
             converter.log.info("Skipping existing assignment: %s", assignment.path("release"))
             continue
@@ -41,7 +44,8 @@ def convert_aside(converter: Any) -> None:
 
 def _release(converter: Any, assignment: Assignment) -> None:
     release, archive = assignment.path("release"), assignment.outbox(".zip")
-    notebook = assignment.outbox(".ipynb")
+    if not converter.no_database:
+        _admit_notebooks(assignment)
     with tempfile.TemporaryDirectory(dir=assignment.course.root, prefix=".marginlab-") as aside:
         folders, usual = converter.coursedir, converter.coursedir.release_directory
         folders.release_directory = Path(aside).name
@@ -51,17 +55,43 @@ def _release(converter: Any, assignment: Assignment) -> None:
         finally:  # the formgrader goes on using this object
             folders.release_directory = usual
         zipped = shutil.make_archive(f"{aside}/.zipped", "zip", fresh.parent, fresh.name)
-        if packed := one_file.build(assignment, fresh):
-            Path(aside, ".packed").write_bytes(packed)
+        packed = {one: one_file.build(assignment, fresh, one) for one in assignment.notebooks}
         for path in release, archive:
             path.parent.mkdir(parents=True, exist_ok=True)
-        for path in archive, notebook:  # a run that is killed must not leave the old ones
+        old = archive, assignment.outbox(".ipynb"), *assignment.outbox("-notebooks").glob("*.ipynb")
+        for path in old:  # a run that is killed must not leave them
             path.unlink(missing_ok=True)
         if release.exists():
             release.rename(Path(aside, ".old"))
         fresh.rename(release)
         shutil.move(zipped, archive)
-        if packed:
-            shutil.move(Path(aside, ".packed"), notebook)
-        else:
-            converter.log.warning("%s", one_file.too_large(assignment))
+        for source, content in packed.items():
+            if content:
+                files.write(one_file.path_of(assignment, source), content)
+            else:
+                converter.log.warning("%s", one_file.too_large(assignment, source))
+
+
+def _admit_notebooks(assignment: Assignment) -> None:
+    """Bring the gradebook's notebooks up to date. nbgrader refuses that once work is graded.
+
+    Raises Refused if one that has marks has gone from source/.
+    """
+    names = {path.stem for path in assignment.notebooks}
+    with assignment.course.gradebook() as gradebook:
+        try:
+            known = {one.name: one for one in gradebook.find_assignment(assignment.name).notebooks}
+        except MissingEntry:
+            return
+        gone = [one for name, one in sorted(known.items()) if name not in names]
+        for notebook in gone:
+            if notebook.submissions and (notebook.grade_cells or notebook.task_cells):
+                raise Refused(
+                    f"{assignment.name} has graded work, whose marks and comments would go with"
+                    f" {notebook.name}.ipynb. Put that notebook back under that name;"
+                    " 0 points retires a test."
+                )
+        for notebook in gone:
+            gradebook.remove_notebook(notebook.name, assignment.name)
+        for name in sorted(names - known.keys()):
+            gradebook.add_notebook(name, assignment.name)

@@ -67,7 +67,7 @@ class Solved:
         self._modules: dict[str, ModuleType] = {}  # imported from beside the notebook
         # A cell may write files, and what lies in source/ goes to students.
         self._scratch = tempfile.TemporaryDirectory(prefix="marginlab-")
-        shutil.copytree(assignment.notebook.parent, self._scratch.name, dirs_exist_ok=True)
+        shutil.copytree(assignment.path("source"), self._scratch.name, dirs_exist_ok=True)
         self._module_names = [path.stem for path in Path(self._scratch.name).glob("*.py")]
         use_course(assignment.course.root)
         os.environ.setdefault("MPLBACKEND", "agg")  # a window would wait for a person

@@ -9,7 +9,7 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 
 from marginlab.course import rubric
-from marginlab.course.plan import Plan
+from marginlab.course.assignment_plan import AssignmentPlan, id_in
 
 from ..pictures import EMBEDDED
 from .shares import MOST_LINES, PICTURE, WIDTH, Column, Row, Share, fit, lines_of
@@ -25,18 +25,22 @@ GREY, BLUE, YELLOW = (PatternFill("solid", fgColor=c) for c in ("E4E7EB", "EDF6F
 RULE = Side("thin", color="C9CED4")
 
 
-def workbook(plan: Plan, share: Share) -> bytes:
+def workbook(plan: AssignmentPlan, share: Share) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
     book.properties.creator = "marginlab"
     for cell, items in share.items.items():
-        sheet = book.create_sheet(re.sub(r"[^\w-]", "_", cell)[:28])
+        sheet = book.create_sheet(
+            re.sub(r"[^\w-]", "_", cell if len(cell) <= 28 else id_in(cell))[:28]
+        )
         _fill(sheet, plan, cell, items, [row for row in share.rows if row.cell == cell])
     book.save(data := io.BytesIO())
     return data.getvalue()
 
 
-def _fill(sheet: Any, plan: Plan, cell: str, items: list[Column], rows: list[Row]) -> None:
+def _fill(
+    sheet: Any, plan: AssignmentPlan, cell: str, items: list[Column], rows: list[Row]
+) -> None:
     titles = [KEY, ANSWER, *(item.title for item in items), MARK, COMMENT, NOTE]
     widths = [WIDTHS.get(title, ITEM_WIDTH) for title in titles]
     for column, width in enumerate(widths, 1):
@@ -68,7 +72,7 @@ def _fill(sheet: Any, plan: Plan, cell: str, items: list[Column], rows: list[Row
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
 
 
-def _opening(plan: Plan, cell: str, has_items: bool) -> list[str]:
+def _opening(plan: AssignmentPlan, cell: str, has_items: bool) -> list[str]:
     points = next(one.points for one in plan.source if one.id == cell)
     how = f"Type a mark from 0 to {points:g} under {MARK}."
     if has_items:
