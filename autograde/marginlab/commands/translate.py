@@ -3,7 +3,7 @@ from pathlib import Path
 
 from babel.messages import Catalog
 
-from marginlab.course.starter import LANGUAGES
+from marginlab.course.starter import LANGUAGES, STARTER
 from marginlab.errors import Refused
 from marginlab.languages import catalogue
 from marginlab.publish import messages
@@ -20,7 +20,7 @@ def run(language: str, name: str | None) -> int:
             if assignment.name in (catalogue.KIT, catalogue.PAGES):
                 raise Refused(f"{assignment.name}.po is marginlab's own. Rename the assignment.")
             templates[assignment.name] = messages.template(assignment)
-        known = _known(course.root / LANGUAGES / language)
+        known = _known(STARTER / LANGUAGES / language) | _known(course.root / LANGUAGES / language)
         for title, template in templates.items():
             _update(catalogue.path_of(course.root, language, title), language, template, known)
     return 0

@@ -9,7 +9,7 @@ from . import starter
 from .folders import Assignment, Course
 from .notebook import read_cells
 from .plan import files_in
-from .starter import EXERCISES, SOURCE
+from .starter import EXERCISES, LANGUAGES, SOURCE
 
 DRAFT = ".marginlab-draft"
 
@@ -67,11 +67,17 @@ def _to_keep(course: Course, outdated: list[str], edited: set[str]) -> dict[str,
             names |= {name for name in outdated if name.startswith(f"{SOURCE}/{assignment}/")}
             keep(names, "their assignment may have been handed out")
     # A new notebook may need all of its new exercises, and those may need each other.
-    groups = [_files_of(folder) for folder in (starter.STARTER / SOURCE).glob("[!.]*/")]
+    folders = (starter.STARTER / SOURCE).glob("[!.]*/")
+    groups = {folder.name: _files_of(folder) for folder in folders}
     for _ in groups:  # a shared file that stays can hold back one more group in each round
-        for names in groups:
+        for names in groups.values():
             if any(name.startswith(EXERCISES) for name in names.intersection(kept)):
                 keep(names, "they go together with a file in exercises/ that stays")
+    # A catalogue finds its translations by the English, so a new one would not fit the old text.
+    for name in outdated:
+        is_there = name.startswith(f"{LANGUAGES}/") and _place(course, name).exists()
+        if is_there and not groups.get(Path(name).stem, set()).isdisjoint(kept):
+            keep({name}, "they translate a file that stays")
     return kept
 
 

@@ -20,6 +20,7 @@ LINE = re.compile(rf'|#.*|(?:{KEYWORD})?"(?:[^"\\]|\\.)*"')
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f]")
 FORMULA = re.compile(r"\$[^$]+\$")
 FORMATS = {"python-format", "python-brace-format"}
+OUT_OF_ORDER = "an entry has one msgid and then one msgstr, and this one does not."
 HEADER = """# The English is the key: change only the msgstr lines.
 # In a text, write a quotation mark as \\" and a backslash as \\\\.
 # An entry that is empty, or marked as fuzzy, is shown in English."""
@@ -45,8 +46,7 @@ def read(path: Path) -> Catalog:
     try:
         PoFileParser(catalogue, abort_invalid=True).parse(lines)
     except PoFileError as error:
-        cause = "this line does not belong here. An entry has one msgid, and then one msgstr."
-        raise damaged(path, error.lineno + 1, cause) from None
+        raise damaged(path, error.lineno + 1, OUT_OF_ORDER) from None
     except (ValueError, LookupError) as error:
         raise damaged(path, 1, f"the header cannot be read: {error}") from None
     for message in translated_in(catalogue):
@@ -72,8 +72,8 @@ def update(path: Path, language: str, template: Catalog, known: Mapping[str, str
     """Give a catalogue the entries of `template`, in its order, and return it.
 
     No translation is lost. One whose English has changed is marked as fuzzy, and one whose English
-    has gone stays at the end of the file as a comment, until that English comes back. An empty
-    entry gets its translation from `known`, if that has one.
+    has gone stays at the end of the file as a comment, until that English comes back. An entry
+    that is not in use gets its translation from `known`, if that has one.
     """
     if path.exists():
         catalogue = read(path)
@@ -89,7 +89,9 @@ def update(path: Path, language: str, template: Catalog, known: Mapping[str, str
     for message in catalogue:
         if message.id:  # Babel takes the braces of a formula for placeholders
             message.flags -= FORMATS - template[message.id].flags
-            message.string = message.string or known.get(str(message.id), "")
+            if str(message.id) in known and (message.fuzzy or not message.string):
+                message.string, message.previous_id = known[str(message.id)], []
+                message.flags.discard("fuzzy")
     catalogue.obsolete = {key: old for key, old in catalogue.obsolete.items() if old.string}
     write(path, catalogue)
     return catalogue
@@ -117,13 +119,13 @@ class _Strict(Catalog):
 
 
 def _lines(path: Path) -> list[str]:
-    """Return a file's lines. Babel would cut characters off one that lacks a quotation mark."""
+    """Return a file's lines. Babel would cut one that lacks a quotation mark, or skip it."""
     try:
         text = path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
         number = error.object[: error.start].count(b"\n") + 1
         raise damaged(path, number, "this is not UTF-8. Save the file as UTF-8.") from None
-    lines = [line.strip() for line in text.split("\n")]
+    lines, last = [line.strip() for line in text.split("\n")], ""
     for number, line in enumerate(lines, start=1):
         if not LINE.fullmatch(line):
             raise damaged(
@@ -132,6 +134,9 @@ def _lines(path: Path) -> list[str]:
                 'this line should look like msgstr "text". It needs a plain " at each end of the'
                 ' text, and a " inside the text is written as \\".',
             )
+        if line.startswith("msgstr ") and last != "msgid":
+            raise damaged(path, number, OUT_OF_ORDER)
+        last = line.split()[0] if line.startswith("msg") else last
     return lines
 
 
