@@ -122,6 +122,18 @@ def test_an_edited_exercise_holds_back_the_files_that_go_with_it(course):
     assert [is_ours(course, name) for name in readmes] == [False, True]
 
 
+def test_a_catalogue_is_refreshed_unless_the_english_that_it_translates_stays(course):
+    names = [f"languages/zh/{name}.po" for name in ("ps1-margins", "ps2-scan", "ps4-smo")]
+    for assignment in "ps1-margins", "ps2-scan":
+        (course / "release" / assignment).mkdir(parents=True)
+    append(course / names[2], "# the instructor's\n")
+    for name in *names, "source/ps2-scan/README.md":
+        append(starter.STARTER / name)
+    assert cli.main(["upgrade"]) == 0
+    assert [is_ours(course, name) for name in names] == [True, False, False]
+    assert (course / names[2]).read_text("utf-8").endswith("# the instructor's\n")
+
+
 def test_a_file_that_the_next_release_drops_goes_unless_it_was_edited(course):
     names = "source/ps4-smo/README.md", "source/ps1-margins/README.md"
     append(course / names[0])

@@ -104,6 +104,8 @@ Scorer = Callable[[Mapping[str, Any]], Verdict]
 
 # While the judge runs a test cell, it takes over `Record.grade` through this.
 judge: ContextVar[Callable[["Record", Mapping[str, Any]], float]] = ContextVar("judge")
+# It also says what the hand-outs in other languages call each choice of a question.
+spellings: ContextVar[Mapping[str, Sequence[str]] | None] = ContextVar("spellings", default=None)
 
 
 class Record(ABC):

@@ -30,6 +30,7 @@ from .record import (
     drawn,
     look_up,
     refuse_tiny,
+    spellings,
     texts_of,
     with_ids,
 )
@@ -80,7 +81,7 @@ class Part:
     def forms(self) -> dict[str, dict[str, Any]]:
         """Return what the visible check may know of each variable."""
         if self.choices:
-            return {self.variables[0]: {"choices": encode(self._choices)}}
+            return {self.variables[0]: {"choices": encode(self._choices)} | self._spellings()}
         rights = zip(self.variables, self._split(self.right), strict=True)
         order = {"any_order": True} if ignores_order(self.compare) else {}
         return {name: _form(right, self.any_length) | order for name, right in rights}
@@ -169,7 +170,10 @@ class Part:
         return tuple(map(self._read, answer)) if len(self.variables) > 1 else self._read(answer)
 
     def _choice(self, value: Any) -> int | None:
-        return findings.choice(value, self._choices)
+        return findings.choice(value, self._choices, spellings.get())
+
+    def _spellings(self) -> dict[str, Any]:
+        return {"spellings": spellings.get()} if spellings.get() else {}
 
     def _same(self, answer: Any, other: Any) -> bool:
         other = plain(other)

@@ -11,13 +11,15 @@ from .advice import Advice, as_finding, text_of
 from .compare import NUMERIC, Compare, Misshapen, close, ignores_order, numbers, shaped_like
 from .outcome import Outcome, agree
 from .plain import Opaque, decode
-from .sentences import Finding, Say, joined
+from .sentences import Finding, Say, Words, joined
 from .student_ids import id_as_text
 from .wording import LONGEST_ARRAY, show, show_call, show_shape
 
 MORE_REASONS = 2
 BEYOND_CHANCE = 3  # so many wrong answers must match a mistake that does not explain them all
 NEAR = 0.1  # as a share of the right answer's largest number
+# From full-width letters, digits and the wide space, as a Chinese keyboard can type them.
+NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
 
 # The forms of typed answers that are not numbers: the types that do, and the words for them.
 KINDS: dict[str, tuple[Any, Say]] = {
@@ -262,8 +264,8 @@ def malformed(name: str, value: Any, form: Mapping[str, Any]) -> Finding | None:
     """What is wrong with the form of a typed answer. `form` has `choices`, `kind` or `shape`."""
     if "choices" in form:
         choices = decode(form["choices"])
-        fits = choice(value, choices) is not None
-        wanted = Say.ONE_OF(choices=joined(map(show, choices), ", "))
+        fits = choice(value, choices, form.get("spellings")) is not None
+        wanted = Say.ONE_OF(choices=joined(map(_offered, choices), ", "))
     elif "shape" in form:
         fits, wanted = _has_shape(value, form["shape"]), show_shape(form["shape"])
     elif form["kind"] == "id":
@@ -309,14 +311,24 @@ def _has_shape(value: Any, shape: Sequence[int | None]) -> bool:
     return all(size in (None, found) for size, found in zip(shape, array.shape, strict=True))
 
 
-def choice(value: Any, choices: Sequence[Any]) -> int | None:
+def choice(
+    value: Any, choices: Sequence[Any], spellings: Mapping[str, Sequence[str]] | None = None
+) -> int | None:
     """Return the index of the choice that is meant, if any.
 
-    Quotes around True or 2 do not matter. Nor does letter case, unless it tells two choices apart.
+    Quotes around True or 2 do not matter. Nor do letter case and full-width letters, unless they
+    tell two choices apart. `spellings` has what a choice is called in other languages.
     """
     typed = (value if isinstance(value, str) else str(show(value))).strip()
-    for fold in str, str.casefold:
+    for fold in str, str.casefold, lambda text: text.translate(NARROW).casefold():
         for index, option in enumerate(choices):
-            if fold(typed) in (fold(str(option)), fold(str(show(option)))):
+            names = str(option), str(show(option)), *(spellings or {}).get(str(option), ())
+            if fold(typed) in map(fold, names):
                 return index
     return None
+
+
+def _offered(option: Any) -> Words:
+    """Return a choice as the student's notebook offers it."""
+    is_plain_text = isinstance(option, str) and show(option) == f"'{option}'"
+    return joined(["'", Say.TEXT(words=option), "'"]) if is_plain_text else show(option)
