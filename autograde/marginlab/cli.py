@@ -45,7 +45,7 @@ def parser() -> argparse.ArgumentParser:
     add = command("demo", "make a course and grade a simulated class", assignment=False)
     add("folder", nargs="?", type=Path, default=Path("demo"), help="default: demo")
 
-    add = command("init", "make a new course, with its own secret", assignment=False)
+    add = command("init", "make a course, or add to an nbgrader course", assignment=False)
     add("folder", type=Path)
     add("--language", nargs="+", default=["en"], metavar="CODE", help="of the hand-outs: en, zh")
 

@@ -9,5 +9,7 @@ code, parsing  what a cell's text tells without being run
 plan           what an assignment's source notebook asks for
 rubric         a written question's items, from its `rubric_line`, with lasting `rubric_ids`
 version        which release the course is for; `starter` and `refreshing` hold our own files
+adopting       adds those files to a course that nbgrader already runs, with its `own_plugins`
+sharing        which assignments marginlab grades, and which stay with stock nbgrader
 literal_paths  makes nbgrader work in a folder with any name
 """

@@ -25,9 +25,24 @@ from .lateness import LatePolicy
 from .limits import Limits
 from .literal_paths import CONFIG, take_literally
 from .notebook import Cell, read_cells
+from .own_plugins import importing_from, late_plugin
 from .plan import Plan
 from .self_check import Written
 from .settings import read_settings
+from .sharing import Sharing, is_shared, names_in_gradebook
+
+
+def read_config(root: Path) -> Config:
+    """Read the files that nbgrader would. It goes on after an error in one, and we do not."""
+    config = Config({"CourseDirectory": {"root": str(root.resolve())}})
+    for folder in [*reversed(jupyter_config_path()), str(root)]:
+        if (path := Path(folder, CONFIG)).exists():
+            try:
+                with importing_from(root):
+                    config.merge(PyFileConfigLoader(str(path)).load_config())
+            except Exception as error:
+                raise Refused(f"{path} has an error: {error!r}") from None
+    return config
 
 
 class Course:
@@ -39,20 +54,15 @@ class Course:
         self.limits: Limits = read_settings(Limits, config)
         self.late_policy: LatePolicy = read_settings(LatePolicy, config)
         self.written: Written = read_settings(Written, config)
+        self.sharing = Sharing(folders, config)
 
     @classmethod
     def open(cls, root: Path, upgrading: bool = False) -> "Course":
-        """Reads the files that nbgrader would. It goes on after an error in one, and we do not."""
+        """Return the course in this folder. Raises Refused if there is none."""
         if not (root / CONFIG).exists():
             advice = "Change to the course's top folder, or make one with `marginlab init`."
             raise Refused(f"{root} is no course: it has no {CONFIG}. {advice}")
-        config = Config({"CourseDirectory": {"root": str(root.resolve())}})
-        for folder in [*reversed(jupyter_config_path()), str(root)]:
-            if (path := Path(folder, CONFIG)).exists():
-                try:
-                    config.merge(PyFileConfigLoader(str(path)).load_config())
-                except Exception as error:
-                    raise Refused(f"{path} has an error: {error!r}") from None
+        config = read_config(root)
         return cls(CourseDirectory(config=config), config, upgrading)
 
     def path(self, step: str, student: str, assignment: str) -> Path:
@@ -76,14 +86,20 @@ class Course:
         return secret.read(self.root, is_missing and any(path.exists() for path in results))
 
     def assignments(self) -> list[str]:
-        notebooks = self.path("source", ".", ".").glob("[!.]*/[!.]*.ipynb")
-        return sorted({notebook.parent.name for notebook in notebooks})
+        """Return the names of the assignments that marginlab grades."""
+        return [name for name in self.sharing.in_source() if not self.sharing.why_stock(name)]
+
+    def stock_assignments(self) -> list[str]:
+        """Return the names of the gradebook's assignments that stay with stock nbgrader."""
+        return [name for name in names_in_gradebook(self.folders) if self.sharing.why_stock(name)]
 
     def assignment(self, name: str) -> "Assignment":
-        name, known = Path(name).name, self.assignments()  # a shell completes to source/ps1/
+        name, known = Path(name).name, self.sharing.in_source()  # a shell completes to source/ps1/
         if name not in known:
             near = difflib.get_close_matches(name, known, 1) or known
             raise Refused(f"There is no assignment {name!r}. Did you mean {' or '.join(near)}?")
+        if why := self.sharing.why_stock(name):
+            raise Refused(why)
         return Assignment(self, name)
 
     def answer_ids(self) -> dict[Path, set[str]]:
@@ -94,6 +110,12 @@ class Course:
                 with suppress(Refused):  # one that is being written must not stop the others
                     ids[path] = {cell.id for cell in cells_in(path) if cell.solution}
         return ids
+
+    @cached_property
+    def late_plugin(self) -> Any:
+        """The late policy that a shared course had, which holds until it sets one of ours."""
+        applies = is_shared(self.config) and "per_day" not in self.config.get("LatePolicy", {})
+        return late_plugin(self.config, self.root) if applies else None
 
     def gradebook(self) -> Gradebook:
         # For a new gradebook nbgrader runs `alembic`, which lies beside this Python.

@@ -24,10 +24,10 @@ def take_literally() -> None:
     CourseDirectory._db_url_default = _gradebook_url
     for name, module in list(sys.modules.items()):
         if name.startswith("nbgrader.") and getattr(module, "glob", None) is glob:
-            vars(module)["glob"] = SimpleNamespace(**vars(glob) | {"glob": _glob_in_course})
+            vars(module)["glob"] = SimpleNamespace(**vars(glob) | {"glob": glob_in_course})
 
 
-def _glob_in_course(pattern: str, **options: Any) -> list[str]:
+def glob_in_course(pattern: str, **options: Any) -> list[str]:
     """As `glob.glob`, but only the part below a course's folder is a pattern."""
     for folder in Path(pattern).parents:
         if pattern.startswith(root := str(folder)) and (folder / CONFIG).exists():

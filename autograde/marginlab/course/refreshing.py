@@ -1,6 +1,5 @@
 """Gives a course the new versions of our files, where that can disturb nobody."""
 
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +9,6 @@ from .folders import Assignment, Course
 from .notebook import read_cells
 from .plan import files_in
 from .starter import EXERCISES, LANGUAGES, SOURCE
-
-DRAFT = ".marginlab-draft"
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,9 @@ def refresh(course: Course, recorded: dict[str, str]) -> Refreshed:
     """
     ours = starter.our_files()
     new = {name: starter.digest(path) for name, path in ours.items()}
-    present = {name: _digest(_place(course, name)) for name in sorted({*new, *recorded})}
+    present = {
+        name: _digest(starter.place(course.folders, name)) for name in sorted({*new, *recorded})
+    }
     deleted = {name for name in recorded if present[name] is None}
     outdated = [
         name
@@ -43,7 +42,7 @@ def refresh(course: Course, recorded: dict[str, str]) -> Refreshed:
     kept = _to_keep(course, outdated, edited)
     changed = [name for name in outdated if name not in kept]
     for name in changed:
-        _put(course, name, ours.get(name))
+        starter.put(course.folders, name, ours.get(name))
     digests = recorded | {n: new[n] for n in new if n in changed or present[n] == new[n]}
     return Refreshed(
         added=[name for name in changed if present[name] is None],
@@ -98,34 +97,12 @@ def _exercises_of(root: Path, folder: Path) -> set[str]:
 def _is_in_a_deleted_assignment(course: Course, name: str, recorded: dict[str, str]) -> bool:
     folder = "/".join(name.split("/")[:2])
     was_there = any(other.startswith(f"{folder}/") for other in recorded)
-    return name.startswith(SOURCE) and was_there and not _place(course, folder).exists()
-
-
-def _place(course: Course, name: str) -> Path:
-    """Return where one of our files lies. A course may give source/ another name."""
-    top, *below = name.split("/")
-    if top == SOURCE:
-        return course.path(SOURCE, ".", below[0]).joinpath(*below[1:])
-    return course.root / name
+    return (
+        name.startswith(SOURCE) and was_there and not starter.place(course.folders, folder).exists()
+    )
 
 
 def _digest(path: Path) -> str | None:
     if path.is_symlink() or path.is_dir():
         return "the instructor's own"
     return starter.digest(path) if path.exists() else None
-
-
-def _put(course: Course, name: str, ours: Path | None) -> None:
-    """Make a file a copy of `ours`, or remove it if marginlab no longer has it."""
-    path = _place(course, name)
-    if ours is None:
-        path.unlink()
-        return
-    # A draft that a killed run left in source/ would be handed out, with the model answers in it.
-    draft = course.root / DRAFT
-    draft.unlink(missing_ok=True)
-    shutil.copyfile(ours, draft)
-    if path.exists():
-        shutil.copymode(path, draft)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(draft, path)

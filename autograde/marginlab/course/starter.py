@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from . import version
 from .code import imports
@@ -15,11 +17,36 @@ PACKAGE = Path(__file__).parents[1]
 # A wheel carries the course inside the package. In a checkout, the checkout is the course.
 STARTER = PACKAGE / "starter" if (PACKAGE / "starter").exists() else PACKAGE.parents[1]
 FOLDERS = SOURCE, EXERCISES, LANGUAGES = "source", "exercises", "languages"
+DRAFT = ".marginlab-draft"
 
 
 def our_files() -> dict[str, Path]:
     """Return each of the starter's files, by its name in a course."""
     return {f"{top}/{name}": path for top in FOLDERS for name, path in files_in(STARTER / top)}
+
+
+def place(folders: Any, name: str) -> Path:
+    """Return where one of our files lies in a course, which may give source/ another name."""
+    top, *below = name.split("/")
+    if top == SOURCE:
+        return Path(folders.format_path(folders.source_directory, ".", below[0]), *below[1:])
+    return Path(folders.root, name)
+
+
+def put(folders: Any, name: str, ours: Path | None) -> None:
+    """Make a file a copy of `ours`, or remove it if marginlab no longer has it."""
+    path = place(folders, name)
+    if ours is None:
+        path.unlink()
+        return
+    # A draft that a killed run left in source/ would be handed out, with the model answers in it.
+    draft = Path(folders.root, DRAFT)
+    draft.unlink(missing_ok=True)
+    shutil.copyfile(ours, draft)
+    if path.exists():
+        shutil.copymode(path, draft)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(draft, path)
 
 
 def record_new_course(root: Path) -> None:

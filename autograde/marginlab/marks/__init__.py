@@ -10,6 +10,7 @@ dealing      shares a question's answers among the markers who are at work
 wording      today's words for the mistakes in a result
 arrival      when and how the work came in
 standing     each student's status and total, which every page and export shows
+stock        the same for an assignment that stays with stock nbgrader
 settling     what a person does about held work
 identical    work that two students share; `giver` says who gave a mark
 migration    carries the marks of an earlier release over

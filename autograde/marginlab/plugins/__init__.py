@@ -1,5 +1,9 @@
 """marginlab's parts for nbgrader's own commands and for the formgrader."""
 
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
 from traitlets.config import Config
 
 from marginlab.course.literal_paths import take_literally
@@ -10,6 +14,28 @@ STOCK, OURS = "nbgrader.preprocessors.", "marginlab.plugins."
 def configure(c: Config) -> None:
     """Call this in nbgrader_config.py. Classes go by name, so that it imports nothing slow."""
     take_literally()
+    use_our_converters(c)
+    c.ExchangeFactory.release_assignment = OURS + "exchange.ReleaseAssignment"
+    c.ExchangeFactory.collect = OURS + "exchange.Collect"
+    c.ExchangeFactory.release_feedback = OURS + "exchange.ReleaseFeedback"
+    c.ExportApp.plugin_class = OURS + "marking.Export"
+    c.HTMLExporter.preprocessors = [OURS + "marking.EscapeNames"]
+
+
+def add_to_course(c: Config, moved: Sequence[str] = ()) -> None:
+    """Call this instead in a course that has other homework. It replaces none of its settings.
+
+    marginlab then grades its own assignments, and those that are named in `moved`.
+    """
+    take_literally()
+    c.Marginlab.moved = moved
+    c.HTMLExporter.preprocessors.append(OURS + "marking.EscapeNames")
+    if "nbgrader.converters" in sys.modules:  # a program without them has no use for the wrappers
+        import_module(OURS + "sharing").install()
+
+
+def use_our_converters(c: Config) -> None:
+    """Set how an assignment is generated and graded, and how its feedback is written."""
     c.GenerateAssignment.preprocessors = [
         STOCK + "IncludeHeaderFooter",
         STOCK + "LockCells",
@@ -30,8 +56,3 @@ def configure(c: Config) -> None:
     c.Autograde.exporter_class = OURS + "marking.Autograder"
     c.GenerateFeedback.exporter_class = OURS + "marking.FeedbackPage"
     c.GenerateFeedback.preprocessors = []
-    c.ExchangeFactory.release_assignment = OURS + "exchange.ReleaseAssignment"
-    c.ExchangeFactory.collect = OURS + "exchange.Collect"
-    c.ExchangeFactory.release_feedback = OURS + "exchange.ReleaseFeedback"
-    c.ExportApp.plugin_class = OURS + "marking.Export"
-    c.HTMLExporter.preprocessors = [OURS + "marking.EscapeNames"]
