@@ -2,9 +2,11 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from marginkit.outcome import STOPPED, Outcome
 from marginkit.wording import show
+from marginlab.course.assignment_plan import id_in
 from marginlab.course.folders import Assignment
 from marginlab.course.notebook import Cell, exercise_of
 from marginlab.course.rubric import rubric_of
@@ -28,6 +30,9 @@ def run(name: str, student: str, exercise: str) -> int:
         book = Book(assignment)
         cell, answers = _section(assignment, exercise)
         standing = next(standings(assignment, book, _student(assignment, book, student)))
+        notebook = assignment.plan.notebook_of(cell.id)
+        if standing.result:
+            standing = replace(standing, result=standing.result.seen_from(notebook.name))
         who = f"{standing.name} ({student})" if standing.name else student
         say(f"{exercise_of(cell.id)} of {who}", "bold")
         folder = assignment.path("submitted", student)
@@ -38,7 +43,10 @@ def run(name: str, student: str, exercise: str) -> int:
             say("No mark: students check this question themselves.")
         else:
             _print(_the_mark(standing, cell, answers))
-        if standing.result and standing.result.held:
+        own = standing.result.notebooks.get(notebook.name) if standing.result else None
+        if own and own.is_missing:
+            say(f"{notebook.notebook.name} was not handed in. The files are in {near(folder)}.")
+        elif standing.result and standing.result.held:
             say(f"The files are in {near(folder)}.")
         elif cell.is_manual:
             _print(_written(assignment, standing, cell))
@@ -56,6 +64,12 @@ def _section(assignment: Assignment, exercise: str) -> tuple[Cell, list[Cell]]:
     by_id = {cell.id: (cell, answers) for cell, answers in sections}
     if found := by_id.get(exercise) or by_name.get(exercise):
         return found
+    # The notebook's name can be left out where only one notebook has such an exercise.
+    alike = {key: found for key, found in (by_name | by_id).items() if id_in(key) == exercise}
+    if len(alike) == 1:
+        return next(iter(alike.values()))
+    if alike:
+        raise Refused(f"Several notebooks have {exercise}. Write {' or '.join(alike)}.")
     guess = _guess(exercise, {name: name for name in by_name})
     advice = guess or f"It has {', '.join(by_name)}."
     raise Refused(f"{assignment.name} has no exercise {exercise!r}. {advice}")

@@ -30,10 +30,10 @@ class Judges:
             with explaining_failed_imports(notebook):
                 self.of[notebook] = Judge(notebook, sandbox)
 
-    def judge(self, folder: Path) -> Result:
+    def judge(self, folder: Path, attempts: Path | None) -> Result:
         """The fingerprint comes first: a file that changes meanwhile then shows as stale."""
         before = fingerprint(self.plan, folder)
-        submission = self._submission(folder)
+        submission = self._submission(folder, attempts)
         parts = {notebook: self._part(notebook, submission) for notebook in self.of}
         result = joined(parts) if self.plan.has_several else parts[self.plan.notebooks[0]][1]
         return stamped(result, self.plan, before)
@@ -50,9 +50,9 @@ class Judges:
         finally:
             self.sandbox.stop()
 
-    def _submission(self, folder: Path) -> Submission:
+    def _submission(self, folder: Path, attempts: Path | None = None) -> Submission:
         names = {notebook: judge.tests.graded_names for notebook, judge in self.of.items()}
-        return Submission(self.plan, folder, names)
+        return Submission(self.plan, folder, names, attempts)
 
     def _part(self, notebook: Plan, submission: Submission) -> tuple[str, Result]:
         """Return the name of the file that was marked, or "", and the notebook's result."""

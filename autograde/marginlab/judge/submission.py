@@ -31,6 +31,7 @@ class Submission:
     plan: AssignmentPlan
     folder: Path
     names: Mapping[Plan, Collection[str]]  # those that each notebook's tests look at
+    attempts: Path | None = None  # where the student's other attempts are kept
 
     def file_for(self, notebook: Plan) -> str | None:
         """Return the file that the student meant for a notebook, or None if there is surely none.
@@ -45,10 +46,12 @@ class Submission:
         if is_missing and self.others(notebook):
             if places := [*(name for name in pool if _own_texts(notebook, pool[name])), *places]:
                 raise Held(Say.MAY_BE_ELSEWHERE(files=_list(places)))
+            if number := self._attempt_with(notebook):
+                raise Held(Say.IN_ANOTHER_ATTEMPT(number=number))
             return None
         for name, cells in pool.items():
             owners = self._owners[name]
-            is_unclear = len(owners) > 1 and name != self._chosen[notebook]
+            is_unclear = len(owners) > 1 and name not in self._chosen.values()
             if is_unclear and all(_own_texts(one, cells) for one in owners):
                 titles = _list(one.notebook.name for one in owners)
                 raise Held(Say.WHICH_NOTEBOOK(file=clip(name), notebooks=titles))
@@ -117,11 +120,28 @@ class Submission:
     @cached_property
     def _owners(self) -> dict[str, list[Plan]]:
         """The notebooks that each file is, or may be. A person's choice comes first."""
-        return {
-            name: [one for one, chosen in self._chosen.items() if chosen == name]
-            or self.possible_notebooks(name)
-            for name in self._notebooks
-        }
+        owners = {}
+        for name in self._notebooks:
+            possible = self.possible_notebooks(name)
+            chosen_for = [one for one, chosen in self._chosen.items() if chosen == name]
+            # A file that surely is one notebook stays that, though it holds another's work too.
+            stays = possible if len(possible) == 1 or not chosen_for else []
+            owners[name] = list(dict.fromkeys([*stays, *chosen_for]))
+        return owners
+
+    def _attempt_with(self, notebook: Plan) -> str:
+        """Return the number of another attempt with work for a notebook, or "".
+
+        A student may hand in each notebook by itself, and an LMS takes each for a new attempt.
+        """
+        folders = self.attempts.glob("[0-9]*/") if self.attempts else ()
+        for folder in sorted(folders, key=lambda path: (len(path.name), path.name), reverse=True):
+            other = Submission(self.plan, folder, self.names)
+            for name, cells in other._opened.items():
+                is_worked = isinstance(cells, Held) or _own_texts(notebook, cells)
+                if is_worked and notebook in other._owners[name]:
+                    return folder.name
+        return ""
 
     def _pool(self, notebook: Plan) -> dict[str, list[Cell]]:
         """Return the files that are no other notebook. Raises Held if one cannot be read."""

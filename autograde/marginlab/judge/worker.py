@@ -33,6 +33,7 @@ class JudgeFolder:
     """Asks a worker for the Result of one submission."""
 
     folder: Path
+    attempts: Path | None  # where the student's other attempts are kept
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,9 @@ class Worker:
         self.plan = plan
         self._start()
 
-    def judge(self, folder: Path) -> Result:
+    def judge(self, folder: Path, attempts: Path | None = None) -> Result:
         try:
-            return self._ask(JudgeFolder(folder))
+            return self._ask(JudgeFolder(folder, attempts))
         except Disturbed as cause:
             return Result(
                 fingerprint(self.plan, folder), held=str(cause), why_held=cause.cause, retry=True
@@ -148,8 +149,8 @@ def serve() -> None:
                     judges = Judges(plan, sandbox)
                 reply: Any
                 match request:
-                    case JudgeFolder(folder):
-                        reply = judges.judge(folder)
+                    case JudgeFolder(folder, attempts):
+                        reply = judges.judge(folder, attempts)
                     case Explain(folder, test_id):
                         reply = judges.explain(folder, test_id)
                     case Prove():

@@ -33,8 +33,8 @@ def grade(
 
     def feed(worker: Worker) -> None:
         if (student := next(queue, None)) is not None:
-            folder = assignment.path("submitted", student)
-            busy[threads.submit(worker.judge, folder)] = worker, student
+            folders = assignment.path("submitted", student), assignment.path("attempts", student)
+            busy[threads.submit(worker.judge, *folders)] = worker, student
 
     with ThreadPoolExecutor(jobs) as threads:
         try:

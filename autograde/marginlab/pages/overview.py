@@ -1,8 +1,9 @@
 """What the overview shows: the class, one student's work, and the marks that the judge holds."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,12 @@ from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.folders import Assignment
 from marginlab.course.lateness import show_time
 from marginlab.course.notebook import Cell, exercise_of
+from marginlab.course.plan import Plan
 from marginlab.course.rubric import DELIMITER
 from marginlab.errors import Refused
 from marginlab.judge import choice
-from marginlab.judge.submission import notebooks_in, students_files
+from marginlab.judge.result import Result
+from marginlab.judge.submission import Submission, notebooks_in, students_files
 from marginlab.lms import read_receipt
 from marginlab.marks import attachments, hand_marks, settling
 from marginlab.marks.giver import who_gave
@@ -133,6 +136,7 @@ def of_a_student(assignment: Assignment, book: Book, student: str) -> dict[str, 
     receipt = read_receipt(folder)
     numbers = sorted(int(path.name) for path in kept.glob("*") if path.name.isdecimal())
     rival = receipt.rival if receipt else None
+    in_notebooks = standing.result.notebooks if standing.result else {}
     return _tools(assignment) | {
         "standing": standing,
         "row": Row.of(standing),
@@ -141,11 +145,12 @@ def of_a_student(assignment: Assignment, book: Book, student: str) -> dict[str, 
         "version": settling.version(assignment, book, student),
         "has_work": folder.is_dir(),
         "files": _names(folder),
-        "choices": list(notebooks) if len(notebooks) > 1 else [],
-        "chosen": choice.read(folder, notebooks, assignment.plan.notebooks[0]),
+        "choices": _choices(assignment, standing, notebooks),
+        "counts_as": _counts_as(assignment, standing, notebooks),
+        "missing": [name for name, own in in_notebooks.items() if own.is_missing],
         "can_accept": any(one.key for one in settling.open_doubts(assignment, book, student)),
         "rival": rival,
-        "comparisons": _comparisons(assignment, notebooks, kept / str(rival) if rival else None),
+        "comparisons": _comparisons(assignment, folder, kept / str(rival) if rival else None),
         "attempts": {number: _names(kept / str(number)) for number in numbers},
         "cards": [
             Card(cell, answer)
@@ -156,17 +161,51 @@ def of_a_student(assignment: Assignment, book: Book, student: str) -> dict[str, 
     }
 
 
+def _choices(
+    assignment: Assignment, standing: Standing, notebooks: dict[str, Path]
+) -> dict[str, list[Plan]]:
+    """Return the notebooks for which a person can choose each of the student's files."""
+    plan, folder = assignment.plan, assignment.path("submitted", standing.student)
+    chosen = {one: choice.read(folder, notebooks, one) for one in plan.graded}
+    if plan.has_several:
+        result = standing.result or Result()
+        open_ones = [one for one in chosen if chosen[one] or result.seen_from(one.name).held]
+    else:
+        open_ones = plan.graded if len(notebooks) > 1 else []
+    return {name: [one for one in open_ones if chosen[one] != name] for name in notebooks}
+
+
+def _counts_as(
+    assignment: Assignment, standing: Standing, notebooks: dict[str, Path]
+) -> dict[str, str]:
+    """Return a sentence for each file that a person chose, or that the judge knew by its cells."""
+    folder, said = assignment.path("submitted", standing.student), defaultdict[str, str](str)
+    for one in assignment.plan.graded:
+        own = standing.result.notebooks.get(one.name) if standing.result else None
+        if chosen := choice.read(folder, notebooks, one):
+            role = "" if one.is_alone else f" as {one.notebook.name}"
+            said[chosen] += f" This notebook was chosen{role}."
+        elif own and own.file and own.file != one.notebook.name:
+            said[own.file] += f" It was graded as {one.notebook.name}."
+    return {name: text.strip() for name, text in said.items()}
+
+
 def _comparisons(
-    assignment: Assignment, notebooks: dict[str, Path], rival: Path | None
+    assignment: Assignment, folder: Path, rival: Path | None
 ) -> list[tuple[str, str, list[str]]]:
-    """Compare the first notebook with the student's others. Return both names and the changes."""
-    named = list(notebooks.items())
-    if named and rival and rival.is_dir():
-        named += [(f"{name} of the other version", p) for name, p in notebooks_in(rival).items()]
+    """Compare each notebook's first copy with the others. Return both names and the changes."""
+    plan, copies = assignment.plan, defaultdict(list)
+    for place, label in (folder, "{}"), (rival, "{} of the other version"):
+        if place and place.is_dir():
+            submission = Submission(plan, place, {})
+            for name, path in islice(notebooks_in(place).items(), MOST_FILES):
+                for notebook in submission.possible_notebooks(name):
+                    copies[notebook].append((label.format(name), path))
     return [
-        (named[0][0], name, lines)
-        for name, path in named[1:MOST_COMPARED]
-        if (lines := differences.between(assignment.plan, named[0][1], path)) is not None
+        (first, name, lines)
+        for (first, original), *others in copies.values()
+        for name, path in others[: MOST_COMPARED - 1]
+        if (lines := differences.between(plan, original, path)) is not None
     ]
 
 

@@ -19,7 +19,7 @@ from nbgrader.preprocessors import (
 from marginlab.course.folders import Assignment, Course
 from marginlab.course.notebook import Cell, cells_of
 from marginlab.errors import Refused
-from marginlab.publish import handout, releasing, stated_marks
+from marginlab.publish import handout, own_checks, releasing, stated_marks
 from marginlab.publish.student_view import WRITTEN_STUB
 
 # What nbgrader and Jupyter need. Other tools keep outputs and earlier text in a cell's metadata.
@@ -61,16 +61,21 @@ class Prove(NbGraderPreprocessor):
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         assignment = assignment_of(self.parent.parent, resources)
+        name, has_several = resources["nbgrader"]["notebook"], len(assignment.notebooks) > 1
+        if has_several:
+            own_checks.add_cell(nb, name)
         released = deepcopy(nb)
         for step in ClearHiddenTests, ClearMarkScheme:
             released, _ = step(parent=self).preprocess(released, resources)
         ignored = [*assignment.course.folders.ignore, "*.ipynb"]
         copied = map(Path, utils.find_all_files(str(assignment.path("source")), ignored))
-        path = assignment.path("source") / f"{resources['nbgrader']['notebook']}.ipynb"
+        path = assignment.path("source") / f"{name}.ipynb"
         plans = [assignment.plan_for(one, []) for one in assignment.notebooks]
         sources = [cell for plan in plans for cell in plan.keyed_source]
         plan = assignment.plan_for(path, cells_of(released))
         resources["outputs"] = handout.prove(plan, sources, copied)
+        if has_several:
+            resources["outputs"] = own_checks.renamed(resources["outputs"], name)
         # A hand-out that nbgrader's own steps made has the stock stub, which is no answer either.
         assignment.remember([*cells_of(released), Cell(STOCK_STUB, is_code=False)])
         for sentence in stated_marks.disagreements(cells_of(released)):

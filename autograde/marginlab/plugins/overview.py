@@ -75,8 +75,8 @@ class StudentsWork(Page):
         assignment, book = self.assignment, self.book
         if action == "accept":
             settling.accept(assignment, student, settling.open_doubts(assignment, book, student))
-        elif action == "choose":
-            settling.choose_notebook(assignment, book, student, value, assignment.plan.notebooks[0])
+        elif notebook := {one.key("choose"): one for one in assignment.plan.graded}.get(action):
+            settling.choose_notebook(assignment, book, student, value, notebook)
         elif action == "attempt" and value.isdecimal():
             settling.count_attempt(assignment, student, int(value))
             settling.regrade(assignment, book, student)

@@ -3,6 +3,7 @@
 import json
 import operator
 import os
+import re
 import sys
 from collections import Counter
 from contextlib import redirect_stdout
@@ -19,10 +20,11 @@ from .reading import Names
 from .report import Report, State
 from .sentences import Finding, Say
 
-__all__ = ["Report", "baked", "check", "examine", "summary", "validating"]
+__all__ = ["Report", "baked", "check", "examine", "summary", "this_notebook", "validating"]
 
 # Each exercise's last report, with the objects that its answer used at the time.
 _last: dict[str, tuple[list[Any], Report]] = {}
+_notebook: str | None = None  # the one that is running, where an assignment has several
 
 
 class CheckFailed(AssertionError):
@@ -36,7 +38,7 @@ class CheckFailed(AssertionError):
 def check(name: str) -> None:
     """Try your answer to the exercise `name`, and say what is wrong with it."""
     if not baked():
-        print(Say.NO_DATA())
+        print(why_no_data())
         return
     if not isinstance(name, str) or name not in baked():
         given = getattr(name, "__name__", name)
@@ -59,7 +61,7 @@ def check(name: str) -> None:
 def summary() -> None:
     """Run every check, with one line for each, and list the written questions."""
     if not baked():
-        print(Say.NO_DATA())
+        print(why_no_data())
         return
     answers = sys._getframe(1).f_globals
     reports = {name: _quiet_report(name, answers) for name in baked()}
@@ -72,10 +74,31 @@ def validating() -> bool:
     return os.environ.get("NBGRADER_VALIDATING") == "1"
 
 
+def this_notebook(name: str) -> None:
+    """Use the checks of one of an assignment's notebooks. A cell of the hand-out calls this."""
+    global _notebook
+    _notebook = name
+    _last.clear()
+    baked.cache_clear()
+
+
+def data_file(notebook: str | None) -> str:
+    return "checks.json" if notebook is None else f"checks-{notebook}.json"
+
+
+def why_no_data(usual: Say = Say.NO_DATA) -> Finding:
+    """Return why there are no checks. `usual` is for a notebook that is no hand-out."""
+    files = (file.name for file in resources.files("marginkit").iterdir())
+    names = sorted(found[1] for file in files if (found := re.fullmatch(data_file("(.+)"), file)))
+    if not names or _notebook in names:
+        return usual()
+    return Say.WHICH_CHECKS(names=", ".join(map(repr, names)))
+
+
 @cache
 def baked() -> dict[str, Any]:
     """Return the data of each check. The grader's own copy of the kit has none."""
-    path = resources.files("marginkit") / "checks.json"
+    path = resources.files("marginkit") / data_file(_notebook)
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 

@@ -4,7 +4,7 @@ import hashlib
 import sys
 from collections.abc import Collection
 
-from .checks import baked
+from .checks import baked, why_no_data
 from .sentences import Say
 from .student_ids import ID, id_as_text, standard_id
 
@@ -17,7 +17,7 @@ def show_numbers(name: str) -> None:
     """Print your own numbers for the question `name`. They follow from your `student_id`."""
     typed = id_as_text(sys._getframe(1).f_globals.get(ID))
     if not baked():
-        print(Say.NUMBERS_ARE_IN_THE_HANDOUT())
+        print(why_no_data(Say.NUMBERS_ARE_IN_THE_HANDOUT))
     elif "variants" not in baked().get(str(name), {}):
         print(Say.NO_OWN_NUMBERS(name=repr(name)))
     elif not typed:

@@ -184,6 +184,10 @@ class Say(Enum):
     )
     KEPT_BACK = "The hidden test also has a case that the check cannot try, among these: {groups}."
     NO_DATA = "Checks work in the hand-out, which `marginlab generate` makes from this notebook."
+    WHICH_CHECKS = (
+        "Run the cell near the top that calls `this_notebook`, and then this one again. If there is"
+        " none, add `from marginkit.checks import this_notebook` and call it with one of {names}."
+    )
     NO_SUCH_CHECK = "Call `check` with one of these names, in quotes: {names}. You gave {name}."
 
     # The headline of a visible check
@@ -266,6 +270,9 @@ class Say(Enum):
     HAS_NO_EXERCISE = "{file} has none of this assignment's exercises."
     BELONGS_ELSEWHERE = "{file} belongs to {assignment}."
     NOTEBOOKS_DIFFER = "These worked notebooks differ: {files}. A marker has to choose one."
+    MAY_BE_ELSEWHERE = "The notebook is missing. Is the work in {files}?"
+    IN_ANOTHER_ATTEMPT = "The notebook is missing from this attempt, but attempt {number} has it."
+    WHICH_NOTEBOOK = "{file} may be any of these notebooks: {notebooks}. A marker has to say which."
     UNTOUCHED = "The notebook is untouched. Is the work in {files}?"
     HUNG_TOO_OFTEN = "Its cells hung or crashed more than {count} times."
     RAN_TOO_LONG_IN_ALL = "Its code ran for more than {seconds} s in all."
