@@ -5,7 +5,7 @@ from babel.messages import Catalog
 
 from marginlab.errors import Refused
 from marginlab.languages import catalogue, speech
-from marginlab.languages.words import Words
+from marginlab.languages.phrasebook import Phrasebook
 
 GOOD = 'msgid "Hint"\nmsgstr "提示"\n\nmsgid "$a \\\\ne b$ here"\nmsgstr "这里 $a \\\\ne b$"\n'
 
@@ -23,8 +23,8 @@ def template(*texts):
 )
 def test_editors_save_it_in_several_ways(tmp_path, data):
     (path := tmp_path / "a.po").write_bytes(data)
-    words = Words.read(path)
-    assert (words.get("Hint"), words.get(r"$a \ne b$ here")) == ("提示", r"这里 $a \ne b$")
+    phrases = Phrasebook.read(path)
+    assert (phrases.get("Hint"), phrases.get(r"$a \ne b$ here")) == ("提示", r"这里 $a \ne b$")
 
 
 @pytest.mark.parametrize(
@@ -65,14 +65,14 @@ def test_an_update_loses_no_translation(tmp_path):
     old, new = "Return the width of the band.", "Return the width of this band."
     path = tmp_path / "a.po"
     catalogue.update(path, "zh", template("Hint", old), {"Hint": "提示", old: "返回宽度。"})
-    assert Words.read(path).get(old) == "返回宽度。"
+    assert Phrasebook.read(path).get(old) == "返回宽度。"
 
     updated = catalogue.update(path, "zh", template(new), {})
     assert updated[new].fuzzy and updated[new].string == "返回宽度。"
-    assert Words.read(path).get(new) == new  # nobody has seen that the translation still fits
+    assert Phrasebook.read(path).get(new) == new  # nobody has seen that the translation still fits
 
     catalogue.update(path, "zh", template(new, "Hint"), {})
-    assert Words.read(path).get("Hint") == "提示"
+    assert Phrasebook.read(path).get("Hint") == "提示"
     before = path.read_bytes()
     catalogue.update(path, "zh", template(new, "Hint"), {})
     assert path.read_bytes() == before

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from classroom import CHECKOUT
 from marginlab.course.notebook import read_cells
 from marginlab.errors import Refused
-from marginlab.languages import code, prose
-from marginlab.languages.words import Words
+from marginlab.languages import code, markdown
+from marginlab.languages.phrasebook import Phrasebook
 from marginlab.publish.messages import Collector
 
 CELL = '''import numpy as np  # noqa: F401
@@ -26,9 +26,11 @@ print("é", f"The width is {width(4):.2f}", sep="a dash")
 answer = "not shown"'''
 
 
-def words(**translations):
+def phrases(**translations):
     pairs = enumerate(translations.items(), start=1)
-    return Words(messages=[Message(english, ours, lineno=line) for line, (english, ours) in pairs])
+    return Phrasebook(
+        messages=[Message(english, ours, lineno=line) for line, (english, ours) in pairs]
+    )
 
 
 def entries(translate, text, **options):
@@ -41,7 +43,7 @@ def test_a_passage_is_a_block_with_words_in_it():
         "### `width` (1½ marks)\nRead this\ntwice.\n\n$$w = 2$$\n\n- one\n- two\n\n"
         "    pip install numpy\n\n</details>\n\n    a command\n\n```python\nx = 1\n\n# a step\n```"
     )
-    assert entries(prose.translated, text) == [
+    assert entries(markdown.translated, text) == [
         "### `width` ({marks} marks)",
         "Read this\ntwice.",
         "- one\n- two\n\n    pip install numpy",
@@ -50,12 +52,14 @@ def test_a_passage_is_a_block_with_words_in_it():
 
 
 def test_an_edited_paragraph_shows_as_written_and_the_rest_stays_translated():
-    known = words(**{"First.": "一。", "Second.": "二。", "Third.": "三。"})
-    assert prose.translated("First.\n\nMy own.\n\n\nThird.", known) == "一。\n\nMy own.\n\n\n三。"
+    known = phrases(**{"First.": "一。", "Second.": "二。", "Third.": "三。"})
+    assert (
+        markdown.translated("First.\n\nMy own.\n\n\nThird.", known) == "一。\n\nMy own.\n\n\n三。"
+    )
 
 
 def test_marks_come_from_the_source():
-    known = words(
+    known = phrases(
         **{
             "## Width ({marks} marks)": "## 宽度（{marks} 分）$\\frac{a}{b}$",
             "*Rubric: {items}.*": "*评分：{items}。*",
@@ -66,12 +70,14 @@ def test_marks_come_from_the_source():
     )
     text = "## Width (7 marks)\n\n*Rubric: 1½ for the sign; 5½ for a {item} of my own.*"
     expected = "## 宽度（7 分）$\\frac{a}{b}$\n\n*评分：符号 1½ 分；a {item} of my own 5½ 分。*"
-    assert prose.translated(text, known) == expected
+    assert markdown.translated(text, known) == expected
 
 
 def test_a_translation_cannot_state_marks_of_its_own():
     with pytest.raises(Refused, match=r"line 1: the translation has to keep \{marks\}"):
-        prose.translated("## Width (2 marks)", words(**{"## Width ({marks} marks)": "宽（3 分）"}))
+        markdown.translated(
+            "## Width (2 marks)", phrases(**{"## Width ({marks} marks)": "宽（3 分）"})
+        )
 
 
 def test_only_what_a_reader_sees_of_the_code_is_an_entry():
@@ -84,7 +90,7 @@ def test_only_what_a_reader_sees_of_the_code_is_an_entry():
 @given(st.lists(st.sampled_from([*"\"'\\\n\r#{} 宽\u2028", '"""', "x = 1", "\n%ls"]), min_size=1))
 def test_no_translation_changes_what_a_cell_does(pieces):
     ours = "".join(pieces)
-    known = words(**dict.fromkeys(entries(code.translated, CELL), ours))
+    known = phrases(**dict.fromkeys(entries(code.translated, CELL), ours))
     try:
         text = code.translated(CELL, known)
     except Refused:
@@ -97,20 +103,20 @@ def test_no_translation_changes_what_a_cell_does(pieces):
 
 def test_a_printed_text_keeps_its_values():
     english = "The width is {width(4):.2f}"
-    text = code.translated(CELL, words(**{english: '"宽"是 {width(4):.2f}'}), is_given=True)
+    text = code.translated(CELL, phrases(**{english: '"宽"是 {width(4):.2f}'}), is_given=True)
     assert 'print("é", f"\\"宽\\"是 {width(4):.2f}", sep="a dash")' in text
     for wrong in "宽是 {width(5):.2f}", "宽是", "宽是 {width(4):.2f}{exit()}", "宽是 {":
         with pytest.raises(Refused, match="line 1: the translation would change the code"):
-            code.translated(CELL, words(**{english: wrong}), is_given=True)
+            code.translated(CELL, phrases(**{english: wrong}), is_given=True)
 
 
 def test_a_docstring_keeps_its_place():
-    known = words(**{"The width.\n\nIt is never negative.": "宽度。\n\n不为负。"})
+    known = phrases(**{"The width.\n\nIt is never negative.": "宽度。\n\n不为负。"})
     assert '    """宽度。\n\n    不为负。\n    """\n    return' in code.translated(CELL, known)
 
 
 @pytest.mark.parametrize("path", sorted(CHECKOUT.glob("source/*/*.ipynb")), ids=lambda p: p.stem)
 def test_without_a_translation_nothing_changes(path):
     for cell in read_cells(path):
-        translate = code.translated if cell.is_code else prose.translated
-        assert translate(cell.text, Words()) == cell.text
+        translate = code.translated if cell.is_code else markdown.translated
+        assert translate(cell.text, Phrasebook()) == cell.text

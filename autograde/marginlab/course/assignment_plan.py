@@ -11,6 +11,7 @@ from pathlib import Path
 
 from marginlab.errors import Refused
 
+from .editions import Editions
 from .limits import Limits
 from .notebook import Cell
 from .plan import Plan
@@ -75,6 +76,10 @@ class AssignmentPlan:
     @property
     def files(self) -> dict[str, Path]:
         return self.notebooks[0].files
+
+    @property
+    def editions(self) -> Editions:
+        return self.notebooks[0].editions
 
     @property
     def requirements(self) -> tuple[str, ...]:

@@ -19,7 +19,9 @@ from marginlab.errors import Refused
 from .notebook import Cell
 
 ENGLISH = "en"
-METADATA = "marginlab_language"  # in a translated notebook; only the release's own copy is trusted
+METADATA = "marginlab_language"  # in a translated notebook; it counts only in release/
+HISTORY = ".marginlab-handouts"
+RECORD = "editions.json"
 
 
 def languages_in(config: Config) -> list[str]:
@@ -34,6 +36,29 @@ def languages_in(config: Config) -> list[str]:
     return list(dict.fromkeys(codes))
 
 
+def kept_in(root: Path, assignment: str) -> Path:
+    """Return the folder with an assignment's record, and with its English notebooks."""
+    return root / HISTORY / assignment
+
+
+def in_english(root: Path, released: Path) -> Path:
+    """Return the English hand-out of a notebook in release/, which may be in another language."""
+    kept = kept_in(root, released.parent.name)
+    english = kept / released.name if _is_translated(released) else released
+    others = (folder / released.name for folder in released.parent.glob("*/"))
+    has_editions = english != released or any(map(_is_translated, others))
+    if has_editions and not (english.exists() and (kept / RECORD).exists()):
+        raise Refused(
+            f"{kept} has lost a file that the grader needs to read other languages. Restore it from"
+            f" a copy of the course, or run `marginlab generate {released.parent.name}`."
+        )
+    return english
+
+
+def _is_translated(notebook: Path) -> bool:
+    return notebook.exists() and f'"{METADATA}":'.encode() in notebook.read_bytes()
+
+
 @dataclass(frozen=True, eq=False)
 class Editions:
     # For each language, the English of each translated cell and README.
@@ -44,13 +69,15 @@ class Editions:
     reassigned: list[str] = field(default_factory=list)
 
     @classmethod
-    def read(cls, path: Path) -> "Editions":
+    def read(cls, root: Path, assignment: str) -> "Editions":
+        path = kept_in(root, assignment) / RECORD
         try:
             return cls(**json.loads(path.read_bytes())) if path.exists() else cls()
         except (ValueError, TypeError):
             raise Refused(f"{path} is damaged. Restore it from a copy of the course.") from None
 
-    def write(self, path: Path) -> None:
+    def write(self, root: Path, assignment: str) -> None:
+        path = kept_in(root, assignment) / RECORD
         files.write(path, json.dumps(asdict(self), ensure_ascii=False, indent=1))
 
     def with_texts(self, language: str, pairs: Iterable[tuple[str, str]]) -> "Editions":
@@ -87,6 +114,8 @@ class Editions:
 
         Only text counts, as editors drop a notebook's metadata.
         """
+        if not self.texts:
+            return ENGLISH
         lines = _lines(cell.text for cell in cells)
         votes = Counter({code: len(lines & own) for code, own in self._own_lines.items()})
         return votes.most_common(1)[0][0] if votes.total() else ""

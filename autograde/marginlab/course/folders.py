@@ -19,7 +19,7 @@ from traitlets.config import Config, PyFileConfigLoader
 from marginlab import files
 from marginlab.errors import Refused
 
-from . import secret, version
+from . import editions, secret, version
 from .assignment_plan import AssignmentPlan
 from .lateness import LatePolicy
 from .limits import Limits
@@ -161,10 +161,11 @@ class Assignment:
         return AssignmentPlan(tuple(plans))
 
     def _released(self, notebook: Path) -> Path:
+        """Return the English hand-out of a source notebook."""
         if not (path := self.path("release") / notebook.name).exists():
             what = f"{notebook.name} of {self.name}" if path.parent.exists() else self.name
             raise Refused(f"{what} has no hand-out yet. Run `marginlab generate {self.name}`.")
-        return path
+        return editions.in_english(self.course.root, path)
 
     def plan_for(self, notebook: Path, handout: list[Cell]) -> Plan:
         """Return the plan of one source notebook, with these cells as its hand-out."""
@@ -194,7 +195,7 @@ class Assignment:
 
     @property
     def _history(self) -> Path:
-        return self.course.root / ".marginlab-handouts" / f"{self.name}.json"
+        return self.course.root / editions.HISTORY / f"{self.name}.json"
 
     @property
     def _earlier(self) -> frozenset[str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from .code import imports, names_needed_by, names_set_by, provided_by
+from .editions import Editions
 from .limits import Limits
 from .notebook import Cell
 
@@ -61,7 +62,13 @@ class Plan:
 
     @cached_property
     def _handed_out(self) -> set[str]:
-        return {"", *self.earlier, *(cell.text.strip() for cell in self.handout)}
+        present = (cell.text.strip() for cell in self.handout)
+        return {"", *self.earlier, *present, *self.editions.english}
+
+    @cached_property
+    def editions(self) -> Editions:
+        """What has been handed out in other languages. `handout` is always the English."""
+        return Editions.read(self.course, self.folder.name)
 
     @cached_property
     def handout_text(self) -> str:

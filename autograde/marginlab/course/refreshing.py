@@ -74,7 +74,7 @@ def _to_keep(course: Course, outdated: list[str], edited: set[str]) -> dict[str,
                 keep(names, "they go together with a file in exercises/ that stays")
     # A catalogue finds its translations by the English, so a new one would not fit the old text.
     for name in outdated:
-        is_there = name.startswith(f"{LANGUAGES}/") and _place(course, name).exists()
+        is_there = name.startswith(f"{LANGUAGES}/") and (course.root / name).exists()
         if is_there and not groups.get(Path(name).stem, set()).isdisjoint(kept):
             keep({name}, "they translate a file that stays")
     return kept

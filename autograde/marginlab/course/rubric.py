@@ -77,7 +77,9 @@ def model_answer_of(plan: AssignmentPlan, cell_id: str) -> str:
 def without_stub(plan: AssignmentPlan, cell_id: str, answer: str) -> str:
     """Return a written answer without the hand-out's line that says where to write."""
     stubs = (c.text for c in plan.handout if c.id == cell_id and c.solution and not c.is_code)
-    return answer.strip().removeprefix(next(stubs, "").strip()).strip()
+    stub, answer = next(stubs, "").strip(), answer.strip()
+    found = (one for one in (stub, *plan.editions.translations_of(stub)) if answer.startswith(one))
+    return answer.removeprefix(max(found, key=len, default="")).strip()
 
 
 def change_worth(plan: AssignmentPlan, cell_id: str, item_id: str, worth: float) -> list[Item]:

@@ -173,7 +173,9 @@ class Part:
         return findings.choice(value, self._choices, spellings.get())
 
     def _spellings(self) -> dict[str, Any]:
-        return {"spellings": spellings.get()} if spellings.get() else {}
+        known = spellings.get() or {}
+        own = {one: known[one] for one in self._choices if isinstance(one, str) and one in known}
+        return {"spellings": own} if own else {}
 
     def _same(self, answer: Any, other: Any) -> bool:
         other = plain(other)

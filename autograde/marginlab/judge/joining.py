@@ -9,7 +9,7 @@ from marginlab.course.assignment_plan import AssignmentPlan, id_in
 from marginlab.course.plan import Plan
 from marginlab.errors import Disturbed, Held
 from marginlab.exercises.course_folder import explaining_failed_imports
-from marginlab.exercises.record import BLANK
+from marginlab.exercises.record import BLANK, spellings
 from marginlab.sandbox.process import Sandbox
 
 from .explanation import Explanation
@@ -26,6 +26,7 @@ class Judges:
     def __init__(self, plan: AssignmentPlan, sandbox: Sandbox) -> None:
         self.plan, self.sandbox = plan, sandbox
         self.of: dict[Plan, Judge] = {}
+        spellings.set(plan.editions.spellings)  # a judge's process serves one assignment
         for notebook in plan.graded:
             with explaining_failed_imports(notebook):
                 self.of[notebook] = Judge(notebook, sandbox)
@@ -36,7 +37,8 @@ class Judges:
         submission = self._submission(folder, attempts)
         parts = {notebook: self._part(notebook, submission) for notebook in self.of}
         result = joined(parts) if self.plan.has_several else parts[self.plan.notebooks[0]][1]
-        return stamped(result, self.plan, before)
+        language = submission.language([file for file, _ in parts.values() if file])
+        return stamped(replace(result, language=language), self.plan, before)
 
     def explain(self, folder: Path, key: str) -> Explanation:
         notebook = self.plan.notebook_of(key)

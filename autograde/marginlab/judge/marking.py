@@ -54,6 +54,8 @@ class Judge:
         asked = test.names - {ID} if _is_personal(test) else test.names
         ids = {id for id, names in self.tests.answered.items() if names & asked}
         stubs = [cell for cell in self.plan.handout if cell.id in ids]
+        translated = self.plan.editions.translations_of
+        stubs += [replace(stub, text=text) for stub in stubs for text in translated(stub.text)]
         why = doubt_of_a_blank(best, scoring.fullest_history, stubs, work, text)
         return why or doubt_of_a_file(best, work)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from marginkit.advice import Advice, short_name
 from marginkit.sentences import Finding, HasFindings, Say, Words
+from marginlab.course.editions import ENGLISH
 from marginlab.course.notebook import exercise_of
 from marginlab.errors import Refused
 from marginlab.files import RESULT
@@ -67,6 +68,7 @@ class Result:
     modules: dict[str, str] = field(default_factory=dict)  # digests of those that the tests import
     typed_id: str = ""  # the student id in the notebook, where a question's numbers follow from it
     notebooks: dict[str, InNotebook] = field(default_factory=dict)  # only where there are several
+    language: str = ENGLISH  # of the notebook that was handed in; "" if nothing tells
 
     def seen_from(self, notebook: str) -> "Result":
         """Return this result with only one notebook's hold, other cells and remarks."""

@@ -76,6 +76,12 @@ class Submission:
         """Return the files that are the assignment's other notebooks."""
         return [name for name, owners in self._owners.items() if owners and notebook not in owners]
 
+    def language(self, chosen: Collection[str]) -> str:
+        """Return the language of the chosen files, or of all notebooks if none could be chosen."""
+        saved = (self._as_saved[name] for name in chosen or self._as_saved)
+        cells = (cell for one in saved if not isinstance(one, Held) for cell in one)
+        return self.plan.editions.language_of(cells)
+
     def possible_notebooks(self, name: str) -> list[Plan]:
         """Return the notebooks that a file may be, whatever a person has chosen."""
         plan, cells = self.plan, self._opened[name]
@@ -108,7 +114,12 @@ class Submission:
 
     @cached_property
     def _opened(self) -> dict[str, list[Cell] | Held]:
-        """Each notebook's cells, or why it cannot be read."""
+        """Each notebook's cells as the English hand-out has them, or why it cannot be read."""
+        in_english, saved = self.plan.editions.in_english, self._as_saved.items()
+        return {name: one if isinstance(one, Held) else in_english(one) for name, one in saved}
+
+    @cached_property
+    def _as_saved(self) -> dict[str, list[Cell] | Held]:
         opened: dict[str, list[Cell] | Held] = {}
         for name, path in self._notebooks.items():
             try:
@@ -198,8 +209,11 @@ def _is_ours(plan: AssignmentPlan, name: str, found: Mapping[str, Path]) -> bool
         return False
     if title in FOR_READING and (plan.folder / title).exists():
         # A student may write answers into the README, and editors change its white space.
-        ours, size = (plan.folder / title).read_bytes(), path.stat().st_size
-        return title != "README.md" or (size < MB and path.read_bytes().split() == ours.split())
+        ours = [(plan.folder / title).read_bytes(), *map(str.encode, plan.editions.english)]
+        is_small = path.stat().st_size < MB
+        return title != "README.md" or (
+            is_small and path.read_bytes().split() in map(bytes.split, ours)
+        )
     originals = (file for ours, file in plan.files.items() if f"/{name}".endswith(f"/{ours}"))
     return any(filecmp.cmp(path, original, shallow=False) for original in originals)
 

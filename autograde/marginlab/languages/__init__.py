@@ -2,7 +2,7 @@
 
 catalogue   one .po file: reading it strictly, and bringing it up to date
 speech      a language's catalogues as one, for the kit and the pages
-words       an assignment's translations, looked up by their English
-prose       Markdown in another language, a paragraph at a time
+phrasebook  an assignment's translations, looked up by their English
+markdown    Markdown in another language, a paragraph at a time
 code        a code cell's comments, docstrings and printed text in another language
 """

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from marginlab.course.code import without_magics
 from marginlab.course.parsing import UNREADABLE
 
-from .words import Words
+from .phrasebook import Phrasebook
 
 # Calls whose strings only a reader sees, and those of Matplotlib that take a `label`.
 SHOWS = {"print", "title", "suptitle", "xlabel", "ylabel", "text", "annotate"}
@@ -34,7 +34,7 @@ class _Piece:
     kind: str
 
 
-def translated(text: str, words: Words, is_given: bool = False) -> str:
+def translated(text: str, phrases: Phrasebook, is_given: bool = False) -> str:
     """Return a cell that does the same as `text`. Only a given cell's printed text may differ.
 
     Raises Refused for a translation that would change the code.
@@ -45,7 +45,7 @@ def translated(text: str, words: Words, is_given: bool = False) -> str:
         return text
     shift = 0
     for piece in pieces:
-        translation = words.get(piece.english, f"{piece.kind.capitalize()} in the code.")
+        translation = phrases.get(piece.english, f"{piece.kind.capitalize()} in the code.")
         if translation == piece.english:
             continue
         start, end = piece.start + shift, piece.end + shift
@@ -54,7 +54,7 @@ def translated(text: str, words: Words, is_given: bool = False) -> str:
         text, shift = text[:start] + written + text[end:], shift + len(written) - (end - start)
         if not _has_skeleton(text, is_given, before):
             cause = "the translation would change the code. Keep what is in curly brackets."
-            raise words.fault(piece.english, cause)
+            raise phrases.fault(piece.english, cause)
     return text
 
 

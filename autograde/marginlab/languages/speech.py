@@ -14,7 +14,7 @@ from marginlab.course.starter import LANGUAGES
 from marginlab.errors import Refused
 
 from . import catalogue
-from .words import Words
+from .phrasebook import AS_WRITTEN, Phrasebook
 
 
 def require(root: Path, language: str) -> None:
@@ -27,17 +27,17 @@ def require(root: Path, language: str) -> None:
         )
 
 
-def words_of(root: Path, language: str, assignment: str) -> Words:
+def phrases_of(root: Path, language: str, assignment: str) -> Phrasebook:
     if language == ENGLISH:
-        return Words()
-    return Words.read(catalogue.path_of(root, language, assignment))
+        return AS_WRITTEN
+    return Phrasebook.read(catalogue.path_of(root, language, assignment))
 
 
 def translations(root: Path, language: str, assignment: str) -> gettext.NullTranslations:
     """Return all that a student's pages need. Raises Refused if a catalogue is damaged."""
     if language == ENGLISH:
         return kit.ENGLISH
-    messages = words_of(root, language, assignment).messages.values()
+    messages = phrases_of(root, language, assignment).messages.values()
     return gettext.GNUTranslations(io.BytesIO(compiled(root, language, messages)))
 
 

@@ -5,16 +5,24 @@ It shows no hidden test, and a model answer only where `c.Written.self_check` is
 
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from gettext import NullTranslations
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from marginkit.language import speaking
 from marginlab import files
 from marginlab.course import rubric
+from marginlab.course.assignment_plan import AssignmentPlan
+from marginlab.course.editions import languages_in
 from marginlab.course.folders import Assignment
 from marginlab.course.lateness import show_time
 from marginlab.course.notebook import Cell, exercise_of
 from marginlab.errors import Refused
+from marginlab.languages import markdown, speech
+from marginlab.languages.phrasebook import Phrasebook
 from marginlab.marks.gradebook import Book
 from marginlab.marks.hand_marks import ticks_of
 from marginlab.marks.recording import changed_answers
@@ -57,16 +65,27 @@ def page(assignment: Assignment, standing: Standing) -> str:
     if standing.result is None:
         raise Refused(f"{standing.student}: {standing.why}")
     zone, comments = assignment.course.late_policy.zone, _comments(assignment, standing)
-    return templates.get_template("feedback.html").render(
-        title=assignment.name,
-        points=assignment.plan.points,
-        standing=standing,
-        result=standing.result,
-        exercises=list(_exercises(assignment, standing, comments)),
-        comments=comments,
-        time=lambda utc: show_time(utc, zone),
-        prose=prose,
-    )
+    # Work that tells no language, such as a damaged file, gets the course's first.
+    language = standing.result.language or languages_in(assignment.course.config)[0]
+    sentences, phrases = _catalogues(assignment.plan, language)
+    with speaking(sentences):
+        return templates.get_template("feedback.html").render(
+            title=assignment.name,
+            points=assignment.plan.points,
+            standing=standing,
+            result=standing.result,
+            exercises=list(_exercises(assignment, standing, comments, phrases)),
+            comments=comments,
+            time=lambda utc: show_time(utc, zone),
+            prose=prose,
+        )
+
+
+@lru_cache(maxsize=16)
+def _catalogues(plan: AssignmentPlan, language: str) -> tuple[NullTranslations, Phrasebook]:
+    """Read a language once for all the pages of a command, each of which has a plan of its own."""
+    where = plan.course, language, plan.folder.name
+    return speech.translations(*where), speech.phrases_of(*where)
 
 
 def _path(assignment: Assignment, student: str) -> Path:
@@ -87,7 +106,7 @@ def _comments(assignment: Assignment, standing: Standing) -> dict[str, str]:
 
 
 def _exercises(
-    assignment: Assignment, standing: Standing, comments: dict[str, str]
+    assignment: Assignment, standing: Standing, comments: dict[str, str], phrases: Phrasebook
 ) -> Iterator[dict[str, Any]]:
     assert standing.result
     plan, result, entry = assignment.plan, standing.result, standing.entry
@@ -111,25 +130,28 @@ def _exercises(
             "is_written": cell.is_manual,
         }
         if cell.is_manual:
-            yield exercise | _written(assignment, standing, cell)
+            yield exercise | _written(assignment, standing, cell, phrases)
             continue
-        question = prose.instructors(questions.get(answers[-1].id, "") if answers else "")
+        question = prose.instructors(questions.get(answers[-1].id, "") if answers else "", phrases)
         texts = [(a.is_code, result.answers[a.id]) for a in answers if result.answers.get(a.id)]
         yield exercise | {"question": question, "answers": texts}
 
 
-def _written(assignment: Assignment, standing: Standing, cell: Cell) -> dict[str, Any]:
+def _written(
+    assignment: Assignment, standing: Standing, cell: Cell, phrases: Phrasebook
+) -> dict[str, Any]:
     """Return what the page shows of a written question. `ticks` is None if the marker gave none."""
     assert standing.result
     plan = assignment.plan
     is_self_checked = cell.id in plan.self_checked
     # A task's model answer is its mark scheme, which is for markers alone.
     has_model = is_self_checked and not cell.task
+    items = [] if rubric.is_secret(plan, cell.id) else rubric.rubric_of(plan, cell.id)
     return {
-        "question": prose.question(plan, cell.id),
+        "question": prose.question(plan, cell.id, phrases),
         "answer": prose.answer(assignment, standing.student, standing.result, cell.id),
-        "model": prose.model_answer(plan, cell.id) if has_model else "",
-        "rubric": [] if rubric.is_secret(plan, cell.id) else rubric.rubric_of(plan, cell.id),
+        "model": prose.model_answer(plan, cell.id, phrases) if has_model else "",
+        "rubric": [replace(one, text=markdown.rubric_item(one.text, phrases)) for one in items],
         "ticks": None if is_self_checked else ticks_of(standing.entry).get(cell.id),
     }
 

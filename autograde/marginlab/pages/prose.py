@@ -27,6 +27,8 @@ from marginlab.course import rubric
 from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.folders import Assignment
 from marginlab.judge.result import Result
+from marginlab.languages import code, markdown
+from marginlab.languages.phrasebook import AS_WRITTEN, Phrasebook
 from marginlab.marks.pictures import Illustrated, files_shown, illustrated
 
 from . import formulas
@@ -73,25 +75,27 @@ def anyones(text: str, pasted: Iterable[str] = ()) -> Markup:
 
 
 @lru_cache(maxsize=32)
-def question(plan: AssignmentPlan, cell_id: str) -> Markup:
+def question(plan: AssignmentPlan, cell_id: str, phrases: Phrasebook = AS_WRITTEN) -> Markup:
     cells = rubric.question_cells(plan.notebook_of(cell_id).keyed_handout, cell_id)
     pasted = [picture for cell in cells for picture in cell.images]
-    return _with_course_files(plan, rubric.question_of(plan, cell_id), pasted)
+    text = markdown.translated(rubric.question_of(plan, cell_id), phrases)
+    return _with_course_files(plan, text, pasted)
 
 
 @lru_cache(maxsize=32)
-def model_answer(plan: AssignmentPlan, cell_id: str) -> Markup:
+def model_answer(plan: AssignmentPlan, cell_id: str, phrases: Phrasebook = AS_WRITTEN) -> Markup:
     text = rubric.model_answer_of(plan, cell_id)
     if _is_code(plan, cell_id):
-        return Markup("<pre>{}</pre>").format(text)
+        return Markup("<pre>{}</pre>").format(code.translated(text, phrases))
+    text = markdown.translated(text, phrases)
     pasted = next(cell.images for cell in plan.source if cell.id == cell_id)
     return _with_course_files(plan, text, pasted if "attachment:" in text else ())
 
 
 @lru_cache(maxsize=500)
-def instructors(text: str) -> Markup:
+def instructors(text: str, phrases: Phrasebook = AS_WRITTEN) -> Markup:
     """Return the instructor's Markdown as HTML. Their own markup is kept."""
-    return _rendered(TRUSTED, illustrated(text))
+    return _rendered(TRUSTED, illustrated(markdown.translated(text, phrases)))
 
 
 @lru_cache(maxsize=500)

@@ -9,11 +9,11 @@ from babel.messages import Catalog
 
 from marginlab.course import kit_cell, rubric
 from marginlab.course.code import statements
-from marginlab.course.folders import Assignment
-from marginlab.course.notebook import Cell, read_cells
+from marginlab.course.folders import Assignment, cells_in
+from marginlab.course.notebook import Cell
 from marginlab.errors import Refused
-from marginlab.languages import catalogue, code, prose
-from marginlab.languages.words import Words
+from marginlab.languages import catalogue, code, markdown
+from marginlab.languages.phrasebook import Phrasebook
 
 from . import stated_marks
 from .solved import Solved
@@ -22,7 +22,7 @@ from .student_view import WRITTEN_STUB, as_handed_out
 MARKER = re.compile(r"(?m)^.*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME).*$")
 
 
-class Collector(Words):
+class Collector(Phrasebook):
     """Translates nothing, and notes each text that it is asked for."""
 
     def __init__(self) -> None:
@@ -39,25 +39,29 @@ class Collector(Words):
 
 
 def template(assignment: Assignment) -> Catalog:
-    """Return an assignment's English: the README, and then the notebook from top to bottom.
+    """Return an assignment's English: the README, and then each notebook from top to bottom.
 
     What the checks and the feedback say of an exercise comes after its cells.
     """
     collector = Collector()
     if (readme := assignment.path("source") / "README.md").exists():
         collector.place = "README.md."
-        prose.translated(readme.read_text("utf-8-sig"), collector)
+        markdown.translated(readme.read_text("utf-8-sig"), collector)
     collector.place = "The first code cell of the one-file notebook."
     collector.get(kit_cell.TITLE)
-    _collect_notebook(assignment, read_cells(assignment.notebook), collector)
+    for notebook in assignment.notebooks:
+        title = "Cell" if len(assignment.notebooks) == 1 else f"{notebook.name}, cell"
+        _collect_notebook(assignment, title, cells_in(notebook), collector)
     return collector.template
 
 
-def _collect_notebook(assignment: Assignment, cells: list[Cell], collector: Collector) -> None:
+def _collect_notebook(
+    assignment: Assignment, title: str, cells: list[Cell], collector: Collector
+) -> None:
     solved, restated = Solved(assignment, cells), stated_marks.for_self_check(cells)
     records = {solved.cells[place].id: found for place, found in solved.records.items()}
     for number, cell in enumerate(cells):
-        collector.place = f"Cell {number + 1}, {cell.id}." if cell.id else f"Cell {number + 1}."
+        collector.place = f"{title} {number + 1}, {cell.id}".rstrip(", ") + "."
         if cell.is_code:
             text = as_handed_out(cell, assignment.course)
             code.translated(text, collector, is_given=not (cell.solution or cell.graded))
@@ -66,9 +70,11 @@ def _collect_notebook(assignment: Assignment, cells: list[Cell], collector: Coll
         if cell.is_manual and cell.solution:
             collector.place += " The model answer."
         if not cell.is_code:
-            prose.translated(MARKER.sub("", cell.text), collector)
+            markdown.translated(MARKER.sub("", cell.text), collector)
         elif cell.is_manual:
             code.translated(rubric.DELIMITER.sub("", cell.text), collector)
+        if cell.is_manual and cell.solution and not cell.is_code:  # as the feedback shows it
+            _collect_new(replace(cell, text=rubric.DELIMITER.sub("", cell.text)), collector)
         if number in restated:
             collector.place += " As it reads where written answers carry no marks."
             _collect_new(replace(cell, text=restated[number]), collector)
@@ -89,7 +95,7 @@ def _collect_new(cell: Cell, collector: Collector) -> None:
     """Collect those passages of a cell that have no entry yet."""
     passages = Collector()
     passages.place = collector.place
-    prose.translated(MARKER.sub("", cell.text), passages)
+    markdown.translated(MARKER.sub("", cell.text), passages)
     for message in passages.template:
         if message.id and message.id not in collector.template:
             collector.template[message.id] = message

@@ -29,14 +29,16 @@ FOLDED = {
 }
 
 
-def path_of(assignment: Assignment, source: Path) -> Path:
-    """Return the place of a source notebook's one-file hand-out."""
+def path_of(assignment: Assignment, source: Path, ending: str = "") -> Path:
+    """Return the place of a source notebook's one-file hand-out. `ending` tells its language."""
     if len(assignment.notebooks) == 1:
-        return assignment.outbox(".ipynb")
-    return assignment.outbox("-notebooks") / source.name
+        return assignment.outbox(f"{ending}.ipynb")
+    return assignment.outbox(f"{ending}-notebooks") / source.name
 
 
-def build(assignment: Assignment, release: Path, source: Path) -> bytes | None:
+def build(
+    assignment: Assignment, release: Path, source: Path, title: str = kit_cell.TITLE
+) -> bytes | None:
     """Return a notebook of the folder `release` with the files in it, or None if that is too large.
 
     Raises Refused if anything in it gives an answer away.
@@ -45,7 +47,7 @@ def build(assignment: Assignment, release: Path, source: Path) -> bytes | None:
     notebook = json.loads(path.read_bytes())
     plan = assignment.plan_for(source, cells_of(notebook))
     cell: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
-    cell |= {"metadata": FOLDED, "source": kit_cell.text_for(_archive(plan, path))}
+    cell |= {"metadata": FOLDED, "source": kit_cell.text_for(_archive(plan, path), title)}
     if notebook["nbformat_minor"] >= 5:  # earlier formats allow no id
         cell["id"] = "marginlab-kit"
     notebook["cells"].insert(0 if plan.handout[0].is_code else 1, cell)

@@ -9,10 +9,12 @@ from nbgrader.api import MissingEntry
 from nbgrader.converters import NbGraderException
 
 from marginlab import files
+from marginlab.course import editions, kit_cell
+from marginlab.course.editions import Editions
 from marginlab.course.folders import Assignment, Course
 from marginlab.errors import Refused
 
-from . import one_file
+from . import edition, one_file
 
 
 def convert_aside(converter: Any) -> None:
@@ -43,7 +45,8 @@ def convert_aside(converter: Any) -> None:
 
 
 def _release(converter: Any, assignment: Assignment) -> None:
-    release, archive = assignment.path("release"), assignment.outbox(".zip")
+    release = assignment.path("release")
+    edition.require_catalogues(assignment)
     if not converter.no_database:
         _admit_notebooks(assignment)
     with tempfile.TemporaryDirectory(dir=assignment.course.root, prefix=".marginlab-") as aside:
@@ -54,22 +57,54 @@ def _release(converter: Any, assignment: Assignment) -> None:
             fresh = assignment.path("release")
         finally:  # the formgrader goes on using this object
             folders.release_directory = usual
-        zipped = shutil.make_archive(f"{aside}/.zipped", "zip", fresh.parent, fresh.name)
-        packed = {one: one_file.build(assignment, fresh, one) for one in assignment.notebooks}
-        for path in release, archive:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        old = archive, assignment.outbox(".ipynb"), *assignment.outbox("-notebooks").glob("*.ipynb")
-        for path in old:  # a run that is killed must not leave them
-            path.unlink(missing_ok=True)
+        made, record = edition.make(assignment, fresh, Path(aside, ".editions"))
+        outbox = _for_the_outbox(assignment, made)
+        for other in made[1:]:  # a hub hands out one folder
+            other.folder.rename(made[0].folder / other.language)
+        if record.texts:
+            _remember(assignment, record, fresh)
+        _clear_outbox(assignment, record)  # a run that is killed must not leave the old files
+        release.parent.mkdir(parents=True, exist_ok=True)
         if release.exists():
             release.rename(Path(aside, ".old"))
-        fresh.rename(release)
-        shutil.move(zipped, archive)
-        for source, content in packed.items():
-            if content:
-                files.write(one_file.path_of(assignment, source), content)
-            else:
+        made[0].folder.rename(release)
+        for path, content in outbox.items():
+            files.write(path, content)
+        for source in assignment.notebooks:
+            if one_file.path_of(assignment, source) not in outbox:
                 converter.log.warning("%s", one_file.too_large(assignment, source))
+
+
+def _for_the_outbox(assignment: Assignment, made: list[edition.Edition]) -> dict[Path, bytes]:
+    """Return each edition's zip and its one-file notebooks, by their places."""
+    outbox, endings = {}, edition.endings(assignment)
+    for one in made:
+        ending, above = endings[one.language], one.folder.parent
+        zipped = shutil.make_archive(f"{above}/.zipped", "zip", above, one.folder.name)
+        outbox[assignment.outbox(f"{ending}.zip")] = Path(zipped).read_bytes()
+        for source in assignment.notebooks:
+            title = one.phrases.get(kit_cell.TITLE)
+            if packed := one_file.build(assignment, one.folder, source, title):
+                outbox[one_file.path_of(assignment, source, ending)] = packed
+    return outbox
+
+
+def _remember(assignment: Assignment, record: Editions, english: Path) -> None:
+    """Keep what the judge needs to read a notebook in another language."""
+    root = assignment.course.root
+    record.write(root, assignment.name)
+    for source in assignment.notebooks:
+        copy = editions.kept_in(root, assignment.name) / source.name
+        files.write(copy, (english / source.name).read_bytes())
+
+
+def _clear_outbox(assignment: Assignment, record: Editions) -> None:
+    """Delete the hand-outs in outbox/, also those of a language that the course has dropped."""
+    languages = [editions.ENGLISH, *record.texts] if record.texts else []
+    for ending in "", *(f"-{language}" for language in languages):
+        whole = assignment.outbox(f"{ending}.zip"), assignment.outbox(f"{ending}.ipynb")
+        for path in *whole, *assignment.outbox(f"{ending}-notebooks").glob("*.ipynb"):
+            path.unlink(missing_ok=True)
 
 
 def _admit_notebooks(assignment: Assignment) -> None:

@@ -15,7 +15,7 @@ from marginlab.course import rubric_line
 from marginlab.course.self_check import NOTICE, STATED, TOTAL
 
 from . import code
-from .words import Words
+from .phrasebook import Phrasebook
 
 BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 NOT_WORDS = re.compile(r"\$\$.+?\$\$|\$[^$]+\$|`[^`]*`|<[^>]*>", re.DOTALL)
@@ -24,7 +24,7 @@ MARKS = "Each {marks} stands for a number of marks, which comes from the noteboo
 ITEM = 'An item of a rubric: what "½ for ..." is given for. The feedback also shows it alone.'
 
 
-def translated(text: str, words: Words) -> str:
+def translated(text: str, phrases: Phrasebook) -> str:
     """Return Markdown with each of its blocks translated."""
     lines, done, end = text.split("\n"), [], 0
     for token in BLOCKS.parse(text.replace("\r", " ")):
@@ -34,54 +34,56 @@ def translated(text: str, words: Words) -> str:
         block = "\n".join(lines[start:last]).rstrip()
         is_python = token.info.strip() in ("python", "py")
         if token.type != "fence":
-            done += [*lines[end:start], _indented_like(block, words)]
+            done += [*lines[end:start], _indented_like(block, phrases)]
         elif is_python and block.count("\n") > 1:
             first, *body, fence = block.split("\n")
-            done += [*lines[end:start], first, code.translated("\n".join(body), words), fence]
+            done += [*lines[end:start], first, code.translated("\n".join(body), phrases), fence]
         else:
             continue
         end = start + block.count("\n") + 1
     return "\n".join(done + lines[end:])
 
 
-def rubric_item(text: str, words: Words) -> str:
-    return words.get(text, ITEM)
+def rubric_item(text: str, phrases: Phrasebook) -> str:
+    return phrases.get(text, ITEM)
 
 
-def _indented_like(block: str, words: Words) -> str:
+def _indented_like(block: str, phrases: Phrasebook) -> str:
     english = textwrap.dedent(block)
     margin = " " * (block.index(english.split("\n")[0]))
-    translation = _block(english, words)
+    translation = _block(english, phrases)
     return block if translation == english else textwrap.indent(translation, margin)
 
 
-def _block(text: str, words: Words) -> str:
+def _block(text: str, phrases: Phrasebook) -> str:
     if rubric_line.LINE.fullmatch(text) and (items := rubric_line.read(text, points=0)):
-        return _rubric(text, items, words)
+        return _rubric(text, items, phrases)
     if aims := AIMS.fullmatch(text):
-        listed = _listed((rubric_item(aim, words) for aim in aims[1].split("; ")), words)
+        listed = _listed((rubric_item(aim, phrases) for aim in aims[1].split("; ")), phrases)
         note = "Stands in place of the rubric, where written answers carry no marks."
-        return words.filled(text.replace(aims[1], "{aims}"), note, aims=listed)
+        return phrases.filled(text.replace(aims[1], "{aims}"), note, aims=listed)
     if not re.search(r"[^\W\d_]{2}", NOT_WORDS.sub("", text)) and r"\text{" not in text:
         return text
     template, marks = _without_marks(text)
-    return words.filled(template, MARKS if marks else "", **marks)
+    return phrases.filled(template, MARKS if marks else "", **marks)
 
 
-def _rubric(line: str, items: list[rubric_line.Stated], words: Words) -> str:
-    texts = [rubric_item(item.text, words) for item in items]
+def _rubric(line: str, items: list[rubric_line.Stated], phrases: Phrasebook) -> str:
+    texts = [rubric_item(item.text, phrases) for item in items]
     note = "One item of a rubric, with what it is worth."
     stated = [
-        words.filled("{worth} for {item}", note, worth=rubric_line.in_print(item.worth), item=text)
+        phrases.filled(
+            "{worth} for {item}", note, worth=rubric_line.in_print(item.worth), item=text
+        )
         for item, text in zip(items, texts, strict=True)
     ]
-    whole = words.filled("*Rubric: {items}.*", items=_listed(stated, words))
+    whole = phrases.filled("*Rubric: {items}.*", items=_listed(stated, phrases))
     return line if texts == [item.text for item in items] else whole
 
 
-def _listed(texts: Iterable[str], words: Words) -> str:
+def _listed(texts: Iterable[str], phrases: Phrasebook) -> str:
     note = "Joins the items of a rubric."
-    return reduce(lambda a, b: words.filled("{first}; {next}", note, first=a, next=b), texts)
+    return reduce(lambda a, b: phrases.filled("{first}; {next}", note, first=a, next=b), texts)
 
 
 def _without_marks(text: str) -> tuple[str, dict[str, str]]:

@@ -11,7 +11,7 @@ from marginlab.errors import Refused
 from . import catalogue
 
 
-class Words:
+class Phrasebook:
     """Whatever has no translation is returned as it was written."""
 
     def __init__(self, path: Path = Path(), messages: Iterable[Message] = ()) -> None:
@@ -19,7 +19,7 @@ class Words:
         self.messages = {str(message.id): message for message in messages}
 
     @classmethod
-    def read(cls, path: Path) -> "Words":
+    def read(cls, path: Path) -> "Phrasebook":
         """Raises Refused if the catalogue is damaged. An assignment need not have one."""
         return cls(path, catalogue.translated_in(catalogue.read(path)) if path.exists() else ())
 
@@ -41,3 +41,6 @@ class Words:
     def fault(self, english: str, cause: str) -> Refused:
         """Return the error for a translation that cannot be used, with its file and line."""
         return catalogue.damaged(self.path, self.messages[english].lineno, cause)
+
+
+AS_WRITTEN = Phrasebook()
