@@ -300,6 +300,7 @@ def test_ours_and_a_moved_one_work_beside_it(before, root, confinement):
     assert run(root, "generate", "hw2") == 0
     handout = (root / "work/release/hw2/hw.ipynb").read_text("utf-8")
     assert "hier" in handout and "2 * x" not in handout and "== 42" not in handout
+    assert not list((root / "work").glob(".marginlab-*"))
     old, theirs = marks(root), export(root, "--assignment=hw1")
     hand_in(root, "hw2", "late", time=LATE)
     hand_in(root, "hw2", "unmarked")
@@ -312,7 +313,7 @@ def test_ours_and_a_moved_one_work_beside_it(before, root, confinement):
         book.db.commit()
     rows = export(root)
     assert theirs.items() < rows.items() and theirs["hw1", "late"]["score"] == "3.75"
-    assert (rows["hw2", "late"]["raw_score"], rows["hw2", "unmarked"]["score"]) == ("5.0", "")
+    assert (rows["hw2", "late"]["score"], rows["hw2", "unmarked"]["score"]) == ("4.0", "")
     assert "did not submit through the hub" in press(root, "release_feedback", "hw2")
 
     # The marks are now marginlab's, whatever the line says.

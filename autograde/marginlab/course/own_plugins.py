@@ -40,12 +40,12 @@ def late_plugin(config: Config, root: Path) -> Any:
         raise Refused(f"The course's late plug-in {chosen} cannot be loaded: {error!r}") from None
 
 
-def late_share(plugin: Any, student: str, earned: float, late: timedelta) -> float:
-    """Return the share of the earned marks that the plug-in takes off, within nbgrader's bounds."""
+def late_penalty(plugin: Any, student: str, earned: float, late: timedelta) -> float:
+    """Return what the plug-in takes off the marks of one notebook, within nbgrader's bounds."""
     if late <= timedelta() or earned <= 0:
         return 0.0
     try:
         penalty = plugin.late_submission_penalty(student, earned, late.total_seconds()) or 0.0
     except Exception as error:
         raise Refused(f"The course's late plug-in failed for {student}: {error!r}") from None
-    return min(max(penalty / earned, 0.0), 1.0)
+    return min(max(penalty, 0.0), earned)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from marginlab.course.folders import Assignment
 from marginlab.course.names import full_name
+from marginlab.course.own_plugins import late_penalty
 from marginlab.judge.result import Result
 
 from .arrival import NO_WORKSHEET, arrival
@@ -77,14 +78,28 @@ def standings(assignment: Assignment, book: Book, only: str | None = None) -> It
 
 def _penalty_by_notebook(assignment: Assignment, standing: Standing) -> dict[str, float]:
     """Split the penalty in proportion to what was earned, as nbgrader adds the parts up."""
-    earned = {notebook.name: 0.0 for notebook in assignment.plan.notebooks}
     if not standing.penalty:
-        return earned
-    for key, score in standing.scores.items():
-        earned[assignment.plan.notebook_of(key).name] += score or 0.0
+        return {notebook.name: 0.0 for notebook in assignment.plan.notebooks}
+    earned = _earned_by_notebook(assignment, standing)
     parts = {name: round(marks * standing.late_share, 6) for name, marks in earned.items()}
     largest = max(parts, key=parts.__getitem__)  # it takes up what the rounding has left over
     return parts | {largest: round(parts[largest] + standing.penalty - sum(parts.values()), 6)}
+
+
+def _earned_by_notebook(assignment: Assignment, standing: Standing) -> dict[str, float]:
+    earned = {notebook.name: 0.0 for notebook in assignment.plan.notebooks}
+    for key, score in standing.scores.items():
+        earned[assignment.plan.notebook_of(key).name] += score or 0.0
+    return earned
+
+
+def _late_share(assignment: Assignment, standing: Standing, late: timedelta) -> float:
+    """Return the share of the earned marks that the course's late policy takes off."""
+    if (plugin := assignment.course.late_plugin) is None:
+        return assignment.course.late_policy.share(late)
+    parts = _earned_by_notebook(assignment, standing).values()
+    penalty = sum(late_penalty(plugin, standing.student, earned, late) for earned in parts)
+    return min(penalty / standing.earned, 1.0) if standing.earned > 0 else 0.0
 
 
 def _standing(assignment: Assignment, book: Book, student: str, entry: Entry) -> Standing:
@@ -139,6 +154,6 @@ def _with_arrival(assignment: Assignment, book: Book, standing: Standing) -> Sta
         is_awaiting = can_wait and standing.status is Status.AWAITING
         return replace(standing, status=Status.AWAITING if is_awaiting else Status.HELD, why=why)
     if came.time and came.due:
-        share = assignment.course.late_policy.share(came.time - came.due)
+        share = _late_share(assignment, standing, came.time - came.due)
         return replace(standing, late_share=share)
     return standing

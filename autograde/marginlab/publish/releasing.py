@@ -49,7 +49,10 @@ def _release(converter: Any, assignment: Assignment) -> None:
     edition.require_catalogues(assignment)
     if not converter.no_database:
         _admit_notebooks(assignment)
-    with tempfile.TemporaryDirectory(dir=assignment.course.root, prefix=".marginlab-") as aside:
+    # The folder in which a course's layout puts the steps, such as release/, may not be its top.
+    parts = assignment.path("\0").parts
+    (steps := Path(*parts[: parts.index("\0")])).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=steps, prefix=".marginlab-") as aside:
         folders, usual = converter.coursedir, converter.coursedir.release_directory
         folders.release_directory = Path(aside).name
         try:
