@@ -14,6 +14,9 @@ c.Languages.hand_out = ["en"]  # ["zh"] is Chinese, and ["zh", "en"] hands out b
 # c.LatePolicy.per_day = 0.1  # the share of the earned marks that each started day costs
 # c.LatePolicy.cap = 0.5
 
+# What full marks in each assignment add to the total of `marginlab export`:
+# c.Term.weights = {"ps1-margins": 20, "ps2-scan": 20, "ps3-experiments": 20, "ps4-smo": 40}
+
 # c.Written.self_check = True  # written answers carry no marks; feedback shows the model answer
 
 # c.Limits.exercise_seconds = 20

@@ -18,7 +18,8 @@ DEADLINE = """examples:
   marginlab deadline ps1-margins                                  show it
   marginlab deadline ps1-margins "2027-01-03 23:59 Asia/Shanghai" set it
   marginlab deadline ps1-margins "2027-01-06 23:59 +08:00" --student 1042
-  marginlab deadline ps1-margins "2027-01-04 08:10 +08:00" --student 1042 --handed-in"""
+  marginlab deadline ps1-margins "2027-01-04 08:10 +08:00" --student 1042 --handed-in
+  marginlab deadline ps1-margins --sheet extensions.xlsx"""
 # These run notebooks, in processes that are forked and limited as only Unix can.
 NEED_UNIX = ("demo", "explain", "generate", "grade", "translate")
 
@@ -62,6 +63,12 @@ def parser() -> argparse.ArgumentParser:
     add("when", nargs="?", help="date, time, and a zone or offset")
     add("--student", help="extend it for this student alone")
     add("--handed-in", action="store_true", help="WHEN is the time of that student's submission")
+    add("--sheet", type=Path, help="a .csv or .xlsx file with a time for each of some students")
+    add("--column", help="the sheet's column of times, where its title does not tell")
+    add("--timezone", help="of the sheet's times; default: the course's")
+    add("--date-order", choices=["dmy", "mdy"], help="for dates such as 03/01/2027")
+    add("--time-of-day", metavar="HH:MM", help="for dates that have none")
+    _sheet_options(add)
 
     add = command("collect", "sort an LMS's download into submitted/")
     add("archive", type=Path, help="a zip or a folder")
@@ -93,15 +100,22 @@ def parser() -> argparse.ArgumentParser:
     command("feedback", "write a page for each student, and a zip of them")
     command("report", "write one page on the whole class")
 
-    add = command("export", "write the marks as CSV, or as a sheet to upload to the LMS")
-    add("--into", type=Path, metavar="SHEET", help="the grade sheet that you downloaded")
-    add("--to", type=Path, metavar="FILE", help="default: a file in outbox/")
-    add("--column", help="the sheet's column, where its title does not tell")
-    add("--encoding", help="of a sheet that is not Unicode, such as cp1252")
+    add = command("export", "write an assignment's or the term's marks", assignment=False)
+    add("name", metavar="ASSIGNMENT", nargs="?", help="default: all, with a total for the term")
+    add("--into", type=Path, metavar="SHEET", help="fill a copy of your own sheet, or the LMS's")
+    add("--to", type=Path, metavar="FILE", help="a .csv or .xlsx file; default: one in outbox/")
+    add("--column", help="the sheet's column for the marks, where its title does not tell")
+    _sheet_options(add)
 
     command("upgrade", "bring a course from an earlier release up to date", assignment=False)
     command("new-secret", "replace a secret that is lost for good", assignment=False)
     return top
+
+
+def _sheet_options(add: Any) -> None:
+    add("--id-column", metavar="COLUMN", help="the title or letter of the students' ids")
+    add("--worksheet", metavar="NAME", help="of a workbook that has several")
+    add("--encoding", help="of a CSV file that is not Unicode, such as gbk or cp1252")
 
 
 def main(argv: list[str] | None = None) -> int:

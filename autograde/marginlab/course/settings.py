@@ -22,11 +22,11 @@ def read_settings(kind: Any, config: Config) -> Any:
         if expected in (bool, str):
             if type(value) is not expected:
                 raise Refused(f"{setting} must be a {expected.__name__}, not {value!r}.")
-        elif not _is_positive(value, zero_is_allowed=kind is not Limits):
+        elif not is_positive(value, zero_is_allowed=kind is not Limits):
             raise Refused(f"{setting} must be a positive number, not {value!r}.")
     return kind(**given)
 
 
-def _is_positive(value: Any, zero_is_allowed: bool) -> bool:
+def is_positive(value: Any, zero_is_allowed: bool) -> bool:
     is_a_number = type(value) in (int, float)
     return is_a_number and (0 < value < 1e9 or (zero_is_allowed and value == 0))

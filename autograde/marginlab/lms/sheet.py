@@ -4,12 +4,17 @@ import csv
 from dataclasses import dataclass
 
 from marginlab.errors import Refused
-from marginlab.sheets.delimited import Delimited, decode, split
+from marginlab.sheets.cells import EMPTY, Worksheet, title_key
+from marginlab.sheets.delimited import Delimited, decode, read_delimited, split
+from marginlab.sheets.workbooks import is_workbook, read_workbook
 
 from .layout import Layout, Rows
 from .systems import SYSTEMS
 
 HEADER_WITHIN = 10  # rows, as people put a title above it and Excel a "sep=;"
+# Titles that only an LMS writes. A sheet with one is an LMS's, even if it is too damaged to read.
+LMS_TITLES = {"sisloginid", "sisuserid", "gradecanbechanged", "endoflineindicator"}
+OWN_SHEET = "If it is your own sheet and not for an upload, name its ids with --id-column."
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,42 @@ class Sheet:
     header: list[str]
     rows: Rows  # below the header: stripped, padded to its width, and without the blank ones
     layout: Layout
+
+
+def lms_sheet(data: bytes, encoding: str | None, name: str) -> Sheet | None:
+    """Return the sheet in the file called `name` if it is an LMS's, and None if it is another.
+
+    Raises Refused for an LMS's sheet from which no safe upload can be made.
+    """
+    if is_workbook(data):
+        for sheet in read_workbook(data, name):
+            found = _recognise(_as_delimited(sheet), "utf-8")
+            if not sheet.is_hidden and (_is_downloaded(found) or _has_lms_titles(sheet)):
+                raise Refused(
+                    f"{name} looks like an LMS's sheet that was saved as a workbook. For an upload,"
+                    f" give the CSV file as it was downloaded. {OWN_SHEET}"
+                )
+        return None
+    table = read_delimited(data, encoding, name)
+    if _is_downloaded(_recognise(table, "utf-8")) or _has_lms_titles(table.worksheet()):
+        return read_sheet(data, encoding)
+    return None
+
+
+def _is_downloaded(sheet: Sheet | None) -> bool:
+    """Anyone may call two columns Student and ID, so it takes the LMS's columns of marks too."""
+    return sheet is not None and bool(sheet.layout.columns)
+
+
+def _has_lms_titles(sheet: Worksheet) -> bool:
+    top = list(sheet.lines.values())[:HEADER_WITHIN]
+    return any(title_key(cell.text) in LMS_TITLES for line in top for cell in line.values())
+
+
+def _as_delimited(sheet: Worksheet) -> Delimited:
+    lines = sheet.lines.values()
+    rows = [[line.get(at, EMPTY).text for at in range(max(line) + 1)] for line in lines]
+    return Delimited(",", rows, [])
 
 
 def read_sheet(data: bytes, encoding: str | None = None) -> Sheet:

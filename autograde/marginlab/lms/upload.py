@@ -5,11 +5,12 @@ sheet could undo a mark that was entered since, and in Canvas an empty cell eras
 """
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from marginlab.errors import Refused
+from marginlab.sheets.delimited import decimal_point
+from marginlab.sheets.filling import short_name, title_words
 
 from .layout import Column, readings
 from .matching import rows_of
@@ -96,14 +97,13 @@ def _upload(sheet: Sheet, target: Column, marks: dict[int, str]) -> bytes:
 def _choose(sheet: Sheet, assignment: str, asked: str | None) -> Column:
     columns = sheet.layout.columns
     if asked is not None:
-        found = [c for c in columns if _words(sheet.header[c.index]) == _words(asked)]
-        found = found or [c for c in columns if _words(c.title or "") == _words(asked)]
+        found = [c for c in columns if title_words(sheet.header[c.index]) == title_words(asked)]
+        found = found or [c for c in columns if title_words(c.title or "") == title_words(asked)]
     else:
-        wanted = _words(assignment)
-        found = [c for c in columns if c.title is None or _words(c.title) == wanted]
-        # "PS 1" is ps1-margins. "PS1 quiz" and "PS" are not.
-        short = _words(re.sub(r"(?<=\d)[-_ ]\D.*", "", assignment))
-        found = found or [c for c in columns if _words(c.title or "") == short]
+        wanted = title_words(assignment)
+        found = [c for c in columns if c.title is None or title_words(c.title) == wanted]
+        short = title_words(short_name(assignment))
+        found = found or [c for c in columns if title_words(c.title or "") == short]
     if len(found) != 1:
         choices = ", ".join(repr(sheet.header[c.index]) for c in found or columns) or "it has none"
         raise Refused(
@@ -116,10 +116,6 @@ def _choose(sheet: Sheet, assignment: str, asked: str | None) -> Column:
             "Set it to show a score, or name it with --column to write points anyway."
         )
     return found[0]
-
-
-def _words(title: str) -> list[str]:
-    return [word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", title.casefold())]
 
 
 def _scale(column: Column, title: str, out_of: float, notes: list[str]) -> float:
@@ -141,11 +137,7 @@ def _scale(column: Column, title: str, out_of: float, notes: list[str]) -> float
 
 
 def _decimal_point(sheet: Sheet, target: Column) -> str:
-    """As the sheet's own numbers have it. Semicolons between cells go with a decimal comma."""
     columns = [target, *sheet.layout.columns]
     numbers = [column.maximum for column in columns]
     numbers += [cells[column.index] for column in columns for cells in sheet.rows.values()]
-    for number in numbers:
-        if match := re.fullmatch(r"\d+([.,])\d\d?", number):
-            return match[1]
-    return "," if sheet.table.delimiter == ";" else "."
+    return decimal_point(numbers, sheet.table.delimiter)

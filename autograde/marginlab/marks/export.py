@@ -1,14 +1,13 @@
-"""Marks as a plain CSV file. Its first columns are those of `nbgrader export`."""
+"""Marks as the rows of a table. An assignment's first columns are those of `nbgrader export`."""
 
-import csv
-import io
-from collections.abc import Iterable
 from typing import Any
 
 from marginlab.course.folders import Assignment
+from marginlab.course.names import full_name
 from marginlab.course.notebook import exercise_of
 
 from .standing import Standing
+from .term import Term
 
 
 def row(assignment: Assignment, standing: Standing) -> dict[str, Any]:
@@ -34,17 +33,20 @@ def row(assignment: Assignment, standing: Standing) -> dict[str, Any]:
     return columns
 
 
-def to_csv(rows: Iterable[dict[str, Any]]) -> bytes:
-    table = [{column: _as_text(value) for column, value in row.items()} for row in rows]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(column for row in table for column in row)))
-    writer.writeheader()
-    writer.writerows(table)
-    # Excel needs the byte-order mark to read names in any other alphabet.
-    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
-
-
-def _as_text(value: Any) -> Any:
-    """A spreadsheet would run a name such as =1+1."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+def term_row(term: Term, student: str) -> dict[str, Any]:
+    person, total = term.people[student], term.total(student)
+    columns = {
+        "student_id": student,
+        "name": full_name(person.first_name, person.last_name) if person else "",
+        "email": person and person.email,
+    }
+    totals = {
+        "total": total,
+        "max_total": term.out_of,
+        "status": "not final" if total is None else "final",
+        "note": term.note(student),
+    }
+    for part in term.parts:
+        title = f"{part.name} mark" if part.name in columns | totals else part.name
+        columns[title] = part.score(student).mark
+    return columns | totals

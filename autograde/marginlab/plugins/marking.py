@@ -19,6 +19,7 @@ from marginlab.marks import export, freshness, grading
 from marginlab.marks.gradebook import Book
 from marginlab.marks.standing import Standing, standings
 from marginlab.pages import feedback
+from marginlab.sheets.writing import to_csv
 
 
 def chosen(command: Any) -> Iterator[tuple[Assignment, Book, list[str]]]:
@@ -120,7 +121,7 @@ class Export(ExportPlugin):
                 rows.append(export.row(assignment, standing))
                 if standing.needs_a_person:
                     self.log.warning("%s, %s: %s", name, standing.student, standing.status)
-        files.write(Path(self.to or "grades.csv"), export.to_csv(rows))
+        files.write(Path(self.to or "grades.csv"), to_csv(rows))
 
 
 class EscapeNames(Preprocessor):

@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 class Cell:
     value: Any = None  # text, a number, a date or a time. For a formula, its last result
     format: str = ""  # Excel's number format
-    is_formula: bool = False
+    formula: str = ""
     is_error: bool = False  # such as #N/A
 
     @property
@@ -23,11 +23,16 @@ class Cell:
         return "" if self.value is None else str(self.value).replace("_x000D_", "").strip()
 
     @property
+    def is_formula(self) -> bool:
+        return bool(self.formula)
+
+    @property
     def is_empty(self) -> bool:
         return not (self.text or self.is_formula)
 
 
 EMPTY = Cell()
+Value = str | float | None  # what we write into a cell
 Line = dict[int, Cell]  # the cells of a row that are not empty, by column. Column A is 0.
 
 

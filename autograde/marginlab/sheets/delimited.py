@@ -4,12 +4,14 @@ import csv
 import io
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from marginlab.errors import Refused
 
-from .cells import Cell, Worksheet
+from .cells import Cell, Value, Worksheet
 from .workbooks import MOST_CELLS, MOST_ROWS, SAVE_AS, is_workbook
 
 DELIMITERS = ",;\t，"
@@ -28,6 +30,26 @@ class Delimited:
         }
         return Worksheet("", {number: line for number, line in lines.items() if line})
 
+    def with_values(self, values: Mapping[tuple[int, int], Value]) -> str:
+        """Return the whole text, with new values in some cells, each by its row and its column."""
+        point, changed = self._decimal_point(), defaultdict[int, dict[int, str]](dict)
+        for (number, column), value in values.items():
+            is_a_number = isinstance(value, int | float)
+            text = f"{value:z.15g}".replace(".", point) if is_a_number else as_text(value or "")
+            changed[number - 1][column] = text
+        width = 1 + max((column for _, column in values), default=0)
+        lines, top = list(self.sources), min(changed, default=len(self.rows))
+        for row, cells in enumerate(self.rows):
+            if row in changed or (row > top and 0 < len(cells) < width):
+                padded = cells + [""] * (width - len(cells))
+                new = [changed.get(row, {}).get(at, cell) for at, cell in enumerate(padded)]
+                body = self.sources[row].rstrip("\r\n")
+                lines[row] = self.write_like(row, [new]).rstrip("\r\n") + lines[row][len(body) :]
+        return "".join(lines)
+
+    def _decimal_point(self) -> str:
+        return decimal_point((cell for cells in self.rows for cell in cells), self.delimiter)
+
     def write_like(self, model: int, rows: list[list[str]]) -> str:
         """Return `rows` as text, with the delimiter, quotes and line end of the row `model`."""
         body = self.sources[model].rstrip("\r\n")
@@ -41,6 +63,20 @@ class Delimited:
         line = io.StringIO()
         csv.writer(line, delimiter=self.delimiter, quoting=quoting).writerow(cells)
         return line.getvalue().removesuffix("\r\n")
+
+
+def as_text(value: Any) -> Any:
+    """Return a value that is safe in a CSV file. A spreadsheet would run a name such as =1+1."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+def decimal_point(cells: Iterable[str], delimiter: str) -> str:
+    """Return the sign that a sheet's own numbers use. Semicolons go with a decimal comma."""
+    for cell in cells:
+        if match := re.fullmatch(r"\d+([.,])\d\d?", cell):
+            return match[1]
+    return "," if delimiter == ";" else "."
 
 
 def read_delimited(data: bytes, encoding: str | None, name: str) -> Delimited:

@@ -24,7 +24,7 @@ def id_text(cell: Cell) -> str:
 
 def id_key(id: str) -> str:
     """Return the form in which ids are compared. Case and a number's leading zeros do not count."""
-    text = id_text(Cell(id)).casefold()
+    text = id_text(Cell(id.removeprefix("#"))).casefold()  # Brightspace writes #007
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 

@@ -108,13 +108,8 @@ def read_tables(
     `id_column` is a title or a letter. Without it, the column is the one that holds the most of
     the `known` ids, or else the one whose title says so.
     """
-    data, keys = read_bytes(path), set(map(id_key, known))
-    if is_workbook(data):
-        sheets = _chosen(read_workbook(data, path.name), worksheet, path.name)
-    elif worksheet:
-        raise Refused(f"{path.name} is no workbook, so leave out --worksheet.")
-    else:
-        sheets = [read_delimited(data, encoding, path.name).worksheet()]
+    sheets = _chosen(read_worksheets(path, encoding), worksheet, path.name)
+    keys = set(map(id_key, known))
     if not (sheets := [sheet for sheet in sheets if sheet.lines]):
         raise Refused(f"{path.name} is empty.")
     places = [(sheet, _place(sheet, id_column, keys, path.name)) for sheet in sheets]
@@ -134,9 +129,18 @@ def read_tables(
     return [table for table in filled if any(id_key(r.id) in keys for r in table.rows)] or filled
 
 
+def read_worksheets(path: Path, encoding: str | None) -> list[Worksheet]:
+    """Return a workbook's worksheets, or the one that a CSV file is."""
+    if is_workbook(data := read_bytes(path)):
+        return read_workbook(data, path.name)
+    return [read_delimited(data, encoding, path.name).worksheet()]
+
+
 def _chosen(sheets: list[Worksheet], asked: str | None, file: str) -> list[Worksheet]:
     if asked is None:
         return [sheet for sheet in sheets if not sheet.is_hidden]
+    if not any(sheet.name for sheet in sheets):
+        raise Refused(f"{file} is no workbook, so leave out --worksheet.")
     if found := [s for s in sheets if s.name.strip().casefold() == asked.strip().casefold()]:
         return found
     names = ", ".join(repr(sheet.name) for sheet in sheets)
@@ -219,6 +223,12 @@ def _header(sheet: Worksheet, column: int, titled: dict[int, int], known: set[st
 def _table(file: str, sheet: Worksheet, header: int, column: int) -> Table:
     titles = {at: cell.text for at, cell in sheet.lines.get(header, {}).items()}
     lines = {number: line for number, line in sheet.lines.items() if number > header}
+    below = lines.get(header + 1, {})
+    if header and column not in below and below.keys() - titles.keys() and _are_words(below):
+        # A title that spans several columns has each column's own title in the row below it.
+        for at, cell in lines.pop(header + 1).items():
+            titles[at] = f"{titles.get(at, '')}\n{cell.text}".strip()
+        titles = dict(sorted(titles.items()))
     ids = {number: id_text(line.get(column, EMPTY)) for number, line in lines.items()}
     most_are_plain = 2 * sum(map(_is_plain, ids.values())) >= sum(map(bool, ids.values()))
     rows, others = [], []
@@ -233,6 +243,10 @@ def _table(file: str, sheet: Worksheet, header: int, column: int) -> Table:
         else:
             others.append(Row(number, "", line))
     return Table(file, sheet, header, titles, column, rows, others)
+
+
+def _are_words(line: Line) -> bool:
+    return all(any(map(str.isalpha, cell.text)) for cell in line.values())
 
 
 def _is_plain(id: str) -> bool:

@@ -19,7 +19,7 @@ from .cells import EMPTY, Cell, Line, Worksheet
 
 LARGEST_MB, LARGEST_UNPACKED_MB = 20, 60
 MOST_ROWS, MOST_CELLS = 100_000, 1_000_000
-LAST_ROW = 1_048_576  # in Excel
+LAST_ROW, LONGEST_TEXT = 1_048_576, 32_767  # in Excel
 WIDEST_AREA = 20 * MOST_CELLS  # counting the gaps to the left of each row's last cell
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 SAVE_AS = "Open it, and save it as an Excel workbook (.xlsx) with no password."
@@ -43,6 +43,12 @@ def read_bytes(path: Path) -> bytes:
 
 def is_workbook(data: bytes) -> bool:
     return data.startswith((ZIP, OLD_OFFICE))
+
+
+def storable(text: str) -> str:
+    """Return text as a workbook can hold it. Excel would read _x0041_ as the letter A."""
+    text = re.sub("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", text[:LONGEST_TEXT])
+    return re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
 
 
 def read_workbook(data: bytes, name: str) -> list[Worksheet]:
@@ -105,14 +111,18 @@ def _lines(sheet: Any, name: str) -> Iterator[tuple[int, Line]]:
 
 
 def _cell(cell: Any) -> Cell:
-    return Cell(cell.value, cell.number_format, cell.data_type == "f", cell.data_type == "e")
+    if cell.data_type != "f":
+        return Cell(cell.value, cell.number_format, is_error=cell.data_type == "e")
+    # An array formula and a data table come as objects, and only the first has a text.
+    formula = cell.value if isinstance(cell.value, str) else getattr(cell.value, "text", None)
+    return Cell(None, cell.number_format, formula or "=TABLE")
 
 
 def _add_results(sheets: list[Worksheet], results: list[Worksheet]) -> None:
-    """Put each formula's stored result in place of its text. openpyxl reads one or the other."""
+    """Give each formula its stored result. openpyxl reads either the one or the other."""
     for sheet, stored in zip(sheets, results, strict=True):
         for number, line in sheet.lines.items():
             for column, cell in line.items():
                 if cell.is_formula:
                     result = stored.lines.get(number, {}).get(column, EMPTY)
-                    line[column] = replace(result, is_formula=True)
+                    line[column] = replace(result, formula=cell.formula)

@@ -1,0 +1,167 @@
+"""The term: each student's mark in each assignment, and their total."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from marginlab.course.folders import Assignment, Course
+from marginlab.course.lateness import stored
+from marginlab.course.weights import SETTING, read_weights
+from marginlab.errors import Refused
+from marginlab.lms import canvas, moodle, read_receipt
+from marginlab.lms.class_list import WORD, folded, name_key
+
+from . import roster, stock
+from .gradebook import Book, students
+from .standing import Standing, Status, standings
+
+COUNTS_AS_ZERO = "not submitted, so it counts as 0"
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """All that the term keeps of a standing, so that it holds no student's result in memory."""
+
+    mark: float | None  # None until it is final
+    note: str = ""
+    needs_a_person: bool = False
+
+
+@dataclass(frozen=True)
+class Part:
+    """One assignment of the term."""
+
+    name: str
+    points: float | None = None  # None if its marks cannot be read
+    scores: dict[str, Score] = field(default_factory=dict)
+    otherwise: Score = Score(None)  # for a student whom the gradebook does not know
+    has_work: bool = False
+    fault: str = ""  # why its marks cannot be read
+
+    def score(self, student: str) -> Score:
+        return self.scores.get(student, self.otherwise)
+
+
+@dataclass(frozen=True)
+class Term:
+    parts: list[Part]
+    weights: dict[str, float] | None
+    people: dict[str, Any]  # each student's row in the gradebook, or None
+
+    @property
+    def counted(self) -> list[Part]:
+        """Return the assignments that go into the total."""
+        if self.weights is None:
+            return [part for part in self.parts if part.points != 0]
+        return [part for part in self.parts if self.weights.get(part.name)]
+
+    @property
+    def out_of(self) -> float | None:
+        if self.weights is not None:
+            return round(sum(self.weights.values()), 6)
+        if any(part.fault for part in self.parts):
+            return None
+        return round(sum(part.points or 0 for part in self.parts), 6)
+
+    def total(self, student: str) -> float | None:
+        """Return a student's total, or None while a part of it is not final."""
+        total = 0.0
+        for part in self.counted:
+            if (mark := part.score(student).mark) is None or not part.points:
+                return None
+            total += mark * self.weights[part.name] / part.points if self.weights else mark
+        return round(total, 4)
+
+    def note(self, student: str) -> str:
+        """Return why a student's total is empty, and which missing work counts as 0."""
+        notes = ((part.name, part.score(student).note) for part in self.counted)
+        return "; ".join(f"{name}: {note}" for name, note in notes if note)
+
+
+def read_term(course: Course) -> Term:
+    with_nbgrader = course.stock_assignments()
+    names = sorted({*course.assignments(), *with_nbgrader})
+    weights = read_weights(course.config, names)
+    parts = [part_of(course, name, name in with_nbgrader) for name in names]
+    for part in parts:
+        if weights and weights.get(part.name) and part.points == 0:
+            raise Refused(f"{part.name} carries no marks, so give it the weight 0 in {SETTING}.")
+    with course.gradebook() as gradebook:
+        known = {row.id: row for row in gradebook.db.execute(students.select())}
+    everyone = set(known).union(*(part.scores for part in parts))
+    everyone -= set(course.folders.student_id_exclude.split(","))
+    if not everyone:
+        raise Refused("The course has no students yet. Collect and grade an assignment first.")
+    return Term(parts, weights, {student: known.get(student) for student in sorted(everyone)})
+
+
+def part_of(course: Course, name: str, is_stock: bool) -> Part:
+    """Return an assignment's total and status for each student, or why they cannot be read."""
+    try:
+        if is_stock:
+            marks = stock.read(course, name)
+            return _part(name, marks.points, None, marks.standings, doubt="")
+        assignment = course.assignment(name)
+        book = Book(assignment)
+        everyone = standings(assignment, book)
+        return _part(name, assignment.plan.points, book.deadline, everyone, _doubt(assignment))
+    except (Refused, OSError) as cause:
+        return Part(name, otherwise=Score(None, "its marks cannot be read"), fault=str(cause))
+
+
+def _part(
+    name: str, points: float, deadline: datetime | None, everyone: Iterable[Standing], doubt: str
+) -> Part:
+    now = stored(datetime.now(UTC))
+    scores, absent = {}, {}
+    for one in everyone:
+        if one.status is Status.ABSENT:
+            extension = one.entry.extension or timedelta()
+            absent[one.student] = one.due or (deadline and deadline + extension)
+        else:
+            note = "" if one.status is Status.FINAL else one.status.value
+            scores[one.student] = Score(one.total, note, one.needs_a_person)
+    has_work = bool(scores)
+    doubt = doubt if has_work else "nothing has been collected"
+
+    def missing(due: datetime | None) -> Score:
+        if due and now <= due:
+            return Score(None, "not submitted, and not due yet")
+        if doubt:
+            return Score(None, doubt, needs_a_person=due is not None)
+        if due is None:
+            return Score(None, "not submitted, and there is no deadline", needs_a_person=True)
+        return Score(0.0, COUNTS_AS_ZERO)
+
+    scores |= {student: missing(due) for student, due in absent.items()}
+    return Part(name, points, scores, missing(deadline), has_work)
+
+
+def _doubt(assignment: Assignment) -> str:
+    """Return why a student with no work under their own id may still have handed some in."""
+    class_list, strangers, compared = roster.read(assignment.course), 0, 0
+    for student in assignment.students():
+        receipt = read_receipt(assignment.path("submitted", student))
+        if receipt and receipt.system == moodle.NAME and not class_list:
+            return (
+                "no work under this id, but Moodle numbers students anew (see `marginlab roster`)"
+            )
+        if receipt and receipt.system == canvas.NAME:
+            # Canvas files a group's work under one member's id, with the group's name.
+            person = class_list.people.get(student)
+            own = WORD.findall(folded(person.name)) if person else _other_names(assignment, student)
+            name = name_key(receipt.name)
+            # A class list in Chinese says nothing about a name in Latin letters.
+            if name and (own := [word for word in own if word.isascii() == name.isascii()]):
+                compared += 1
+                strangers += not any(word in name for word in own)
+    is_by_groups = 2 * strangers > compared
+    return "no work under this id, but it seems to be by groups" if is_by_groups else ""
+
+
+def _other_names(assignment: Assignment, student: str) -> list[str]:
+    """Return what the downloads of the other assignments call a student."""
+    folders = assignment.path("submitted", student).parent.glob("*")
+    receipts = (read_receipt(folder) for folder in folders if folder.name != assignment.name)
+    return [name_key(receipt.name) for receipt in receipts if receipt]
