@@ -1,19 +1,28 @@
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
-from marginlab.marks import settling
+from marginlab.marks import joining, roster, settling
 from marginlab.marks.gradebook import Book
 
+from .collect import tell_joined
 from .terminal import opened, say
 
 
-def run(name: str, students: list[str], attempt: int | None) -> int:
+def run(
+    name: str, students: list[str], attempt: int | None = None, owner: str | None = None
+) -> int:
     # The other commands list students with commas, and such a list can be pasted.
     students = " ".join(students).replace(",", " ").split()
-    if attempt and len(students) != 1:
-        raise Refused("--attempt is for one student.")
+    if attempt and owner:
+        raise Refused("Give --as first, and --attempt in a second command.")
+    if (attempt or owner) and len(students) != 1:
+        raise Refused(f"{'--attempt' if attempt else '--as'} is for one student.")
     with opened(name) as assignment:
         if unknown := sorted(set(students) - set(assignment.students())):
             raise Refused(f"There is no work of {', '.join(unknown)} in submitted/.")
+        if owner:
+            owner, set_aside = joining.assign(assignment, students[0], owner)
+            joined = joining.Joined({students[0]: owner}, {}, [set_aside] if set_aside else [])
+            return int(tell_joined(assignment, joined))
         if attempt:
             [student] = students
             settling.count_attempt(assignment, student, attempt)
@@ -21,6 +30,8 @@ def run(name: str, students: list[str], attempt: int | None) -> int:
             return 0
         book = Book(assignment)
         settled = [_accept(assignment, book, student) for student in students]
+        # Moodle's work no longer waits for the worksheet, so its names can now be looked up.
+        joining.join_all(assignment.course, roster.read(assignment.course))
         return int(not all(settled))
 
 

@@ -1,15 +1,30 @@
+import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from marginlab.course.folders import Assignment
 from marginlab.course.lateness import read_zone
 from marginlab.errors import Refused
-from marginlab.lms import Sheet, collect, moodle, note_reports, read_receipt, read_sheet
+from marginlab.lms import (
+    Sheet,
+    brightspace,
+    collect,
+    moodle,
+    note_reports,
+    read_receipt,
+    read_sheet,
+)
 from marginlab.lms.belonging import Exercises
+from marginlab.lms.class_list import ClassList
+from marginlab.lms.receipt import PLAIN
+from marginlab.marks import joining, roster
 from marginlab.marks.arrival import doubts_about_files
 
-from .terminal import opened, say
+from .terminal import near, opened, say
+
+NUMBER_AND_MORE = re.compile(r"[0-9]{6}.*[^\W\d]{2}|[^\W\d]{3}.*[0-9]{6}")
 
 
 def run(
@@ -17,33 +32,74 @@ def run(
 ) -> int:
     worksheet = _worksheet(sheet) if sheet else None
     with opened(name) as assignment:
-        zone = read_zone(timezone) if timezone else assignment.course.late_policy.zone
+        timezone = timezone or assignment.course.late_policy.timezone
+        class_list = roster.read(assignment.course)
         folder_of = partial(_folder_of, assignment)
-        attempts_of = partial(assignment.path, "attempts")
-        exercises = _exercises(assignment)
         found = collect(
-            archive, folder_of, attempts_of, zone=zone, encoding=encoding, exercises=exercises
+            archive,
+            folder_of,
+            partial(assignment.path, "attempts"),
+            zone=read_zone(timezone) if timezone else None,
+            encoding=encoding,
+            exercises=_exercises(assignment),
+            reader=joining.reader_for(assignment, class_list),
+            collected=assignment.students(),
         )
         say(f"A {found.system} download: {len(found.new)} new, {len(found.unchanged)} unchanged.")
         folders = {student: folder_of(student) for student in found.new + found.unchanged}
-        for note in found.notes + (
-            note_reports(worksheet, folders, with_files=True) if worksheet else []
-        ):
+        for note in found.notes:
             say(note)
-        _tell_lateness(assignment, found.new)
+        if worksheet:
+            senders = joining.senders(assignment, worksheet.system)
+            for note in note_reports(worksheet, folders, with_files=True, senders=senders):
+                say(note)
+        joined = joining.join_all(assignment.course, class_list)[assignment.name]
+        _tell_lateness(assignment, [joined.moved.get(id, id) for id in found.new])
         for file, why in found.unplaced:
             say(f"Not placed: {file}: {why}", "yellow")
-        held = _tell_doubts(assignment, sorted(folders))
-        return int(held or bool(found.unplaced))
+        has_unknown = tell_joined(assignment, replace(joined, moved={}))
+        held = _tell_doubts(assignment, sorted({joined.moved.get(id, id) for id in folders}))
+        _tell_the_absent(assignment, class_list)
+        if not class_list and found.system == PLAIN and any(map(NUMBER_AND_MORE.search, folders)):
+            say(
+                "Each name counts as one student's id. Read your class list with "
+                "`marginlab roster FILE`, and the work goes to the students on it.",
+                "yellow",
+            )
+        return int(held or has_unknown or bool(found.unplaced))
+
+
+def tell_joined(assignment: Assignment, joined: joining.Joined) -> bool:
+    """Say what came of joining work to the class list. Return whether a person is needed."""
+    moves = [f"{old} → {new}" for old, new in joined.moved.items()]
+    if moves:
+        say(f"{assignment.name}: work and marks moved to the list's ids: {', '.join(moves)}")
+    for path in joined.set_aside:
+        say(f"Two versions had marks by hand. Those of the one that does not count: {near(path)}")
+    by_reason = defaultdict(list)
+    for work, why in joined.unknown.items():
+        by_reason[why].append(work)
+    for why, works in by_reason.items():
+        say(f"{assignment.name}: no student found for {', '.join(works)}: {why}.", "yellow")
+    if by_reason:
+        say(
+            "  The work is graded all the same. To say whose it is, run "
+            f"`marginlab accept {assignment.name} WORK --as STUDENT`."
+        )
+    held = _tell_doubts(assignment, sorted(set(joined.moved.values())))
+    return held or bool(by_reason)
+
+
+def _tell_the_absent(assignment: Assignment, class_list: ClassList) -> None:
+    present = {*assignment.students(), *joining.groups(assignment, class_list)}
+    if absent := [str(person) for id, person in class_list.people.items() if id not in present]:
+        say(f"No work yet from {len(absent)} of {len(class_list)}: {', '.join(absent)}")
 
 
 def _worksheet(path: Path) -> Sheet:
     if not path.is_file():
         raise Refused(f"There is no {path}.")
-    sheet = read_sheet(path.read_bytes())
-    if sheet.layout.report is None:
-        raise Refused(f"{path} does not give the status of the work. Leave out --sheet.")
-    return sheet
+    return read_sheet(path.read_bytes())
 
 
 def _folder_of(assignment: Assignment, student: str) -> Path:
@@ -69,7 +125,9 @@ def _tell_lateness(assignment: Assignment, students: list[str]) -> None:
     if late := [student for student, receipt in receipts.items() if receipt.is_late]:
         say(f"Flagged as late: {', '.join(late)}")
     # Moodle's times come with the worksheet, and its work is held until then.
-    timed = any(one.submitted or one.system == moodle.NAME for one in receipts.values())
+    timed = any(
+        one.submitted or one.system in (moodle.NAME, brightspace.NAME) for one in receipts.values()
+    )
     if students and assignment.course.late_policy.per_day and not timed:
         say("The download has no submission times, so the late policy has none to go by.")
 

@@ -15,6 +15,7 @@ from marginkit.wording import clip
 from marginlab.course.folders import Assignment, Course
 from marginlab.errors import Refused
 from marginlab.files import LOCK
+from marginlab.marks import moving
 from marginlab.marks.gradebook import Book
 from marginlab.marks.standing import Standing, Status
 
@@ -38,6 +39,7 @@ def course_alone(upgrading: bool = False) -> Iterator[Course]:
     course = Course.open(Path.cwd(), upgrading)
     with taking_turns(course):
         course.read_secret()  # a command that would meet its loss halfway stops here
+        moving.finish(course)
         yield course
 
 

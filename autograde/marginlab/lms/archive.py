@@ -23,6 +23,12 @@ CLUTTER = re.compile(
     r"(\._|\.~|~\$).*|\.[a-z_.-]+\d*|__macosx|__pycache__|site-packages|thumbs\.db|desktop\.ini",
     re.IGNORECASE | re.DOTALL,
 )
+# The archives that we cannot open: their endings, and how their files start.
+CLOSED = {
+    "RAR": ((".rar",), b"Rar!\x1a\x07"),
+    "7-Zip": ((".7z",), b"7z\xbc\xaf\x27\x1c"),
+    "tar": ((".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2"), b"\x1f\x8b"),
+}
 UTF8_FLAG = 0x800
 # What zipfile lets through from a damaged archive. A password gives the RuntimeError.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -53,11 +59,30 @@ class Member:
             raise Refused(f"{self.path} cannot be read: {error}") from error
 
 
+def closed_kind(name: str, start: bytes = b"") -> str:
+    """Return words for an archive that we cannot open, known by its name or first bytes, or ""."""
+    for kind, (endings, magic) in CLOSED.items():
+        if name.casefold().endswith(endings) or start.startswith(magic):
+            return f"a {kind} archive, which marginlab cannot open"
+    return ""
+
+
 @contextmanager
 def open_download(download: Path, encoding: str | None) -> Iterator[list[Member]]:
+    """Yield the files of a zip or a folder, or the one notebook that `download` is.
+
+    `encoding` is that of an archive whose names are not UTF-8.
+    """
     if download.is_dir():
-        yield _within(DOWNLOAD_LIMIT, _walk(download, download, encoding))
+        names = (os.fsencode(path.relative_to(download)) for path in download.rglob("*"))
+        yield within(DOWNLOAD_LIMIT, _walk(download, download, _encoding_of(names, encoding)))
+    elif download.suffix.casefold() == ".ipynb":
+        status, name = download.stat(), _decode(os.fsencode(download.name), None, "replace")
+        yield [Member(name, status.st_size, status.st_mtime, partial(io.FileIO, download))]
     else:
+        with download.open("rb") as file:
+            if kind := closed_kind(download.name, file.read(8)):
+                raise Refused(f"{download} is {kind}. Unpack it, and collect the folder.")
         with open_zip(download, DOWNLOAD_LIMIT, encoding) as members:
             yield members
 
@@ -73,15 +98,19 @@ def open_zip(
             f"The archive cannot be read as a zip: {error}. A folder works too."
         ) from error
     with archive:
-        yield _within(limit, _entries(archive, encoding, errors))
+        yield within(limit, _entries(archive, encoding, errors))
 
 
 def _entries(archive: zipfile.ZipFile, encoding: str | None, errors: str) -> Iterator[Member]:
+    # zipfile reads a name that is not marked as UTF-8 as cp437, which gives its bytes back.
+    unmarked = {
+        info: info.orig_filename.encode("cp437")
+        for info in archive.infolist()
+        if not info.flag_bits & UTF8_FLAG
+    }
+    encoding = _encoding_of(unmarked.values(), encoding)
     for info in archive.infolist():
-        name = info.orig_filename
-        if not info.flag_bits & UTF8_FLAG:
-            # zipfile reads such a name as cp437, which gives its bytes back unharmed.
-            name = _decode(name.encode("cp437"), encoding, errors)
+        name = _decode(unmarked[info], encoding, errors) if info in unmarked else info.orig_filename
         name = name.replace("\\", "/")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
@@ -114,6 +143,15 @@ def _walk(folder: Path, root: Path, encoding: str | None) -> Iterator[Member]:
             raise Refused(f"{name!r} is a link or a device, not a file.")
 
 
+def _encoding_of(names: Iterable[bytes], other: str | None) -> str | None:
+    """Return `other` unless all names are UTF-8. One download has zips from Macs and from PCs."""
+    try:
+        b"/".join(names).decode()
+    except UnicodeError:
+        return other
+    return None
+
+
 def _decode(name: bytes, encoding: str | None, errors: str) -> str:
     try:
         return unicodedata.normalize("NFC", name.decode(encoding or "utf-8", errors))
@@ -126,7 +164,7 @@ def _decode(name: bytes, encoding: str | None, errors: str) -> str:
         raise Refused(f"--encoding {encoding} is not a known encoding.") from error
 
 
-def _within(limit: Limit, members: Iterable[Member]) -> list[Member]:
+def within(limit: Limit, members: Iterable[Member]) -> list[Member]:
     listed, size = [], 0
     for member in members:
         listed.append(member)

@@ -4,11 +4,20 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
 
 from .archive import Member
 
 # A file of a download, and its name as the system's pattern took it apart.
 Named = tuple[Member, re.Match[str]]
+
+
+class Ids(Enum):
+    """What the ids in a system's download are."""
+
+    OF_THE_SCHOOL = auto()  # such as usernames, which a class list may have
+    LASTING = auto()  # the system's own numbers, which a student keeps
+    OF_THE_ASSIGNMENT = auto()  # the system's own numbers, which change with each assignment
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,8 @@ class Attempt:
     sequence: int | None = None  # the system's own order of attempts, where it shows one
     submitted: datetime | None = None
     late: bool = False
+    label: str = ""  # the name of its file or folder in the download, where that matters later
+    is_in_doubt: bool = False  # another attempt in the download may be the later one
 
 
 def newest(files: list[Named]) -> float:

@@ -5,15 +5,17 @@ import re
 from collections import defaultdict
 from datetime import UTC, datetime, tzinfo
 
-from dateutil import parser
+from dateutil import parser, tz
 
 from marginlab.errors import Refused
 
-from .attempt import Attempt, Named, newest, student_id
+from .attempt import Attempt, Ids, Named, newest, student_id
 from .layout import Column, Layout, Rows, id_columns
 from .receipt import Receipt
 
 NAME = "Blackboard"
+IDS = Ids.OF_THE_SCHOOL
+OWN_FILES: tuple[str, ...] = ()
 # "student" is <assignment>_<username>, either of which may hold underscores.
 FILE = re.compile(
     r"(?P<student>[^/]+?_[^/]+?)_attempt_(?P<stamp>[0-9]{4}(?:-[0-9]{2}){5})"
@@ -31,7 +33,7 @@ ASSIGNMENT = re.compile(
 RECEIPT_SIZE = 2**20
 
 
-def attempts(files: list[Named], zone: tzinfo) -> list[Attempt]:
+def attempts(files: list[Named], zone: tzinfo | None) -> list[Attempt]:
     groups = defaultdict(list)
     for member, match in files:
         groups[match["student"], match["stamp"]].append((member, match))
@@ -50,7 +52,7 @@ def attempts(files: list[Named], zone: tzinfo) -> list[Attempt]:
             files=[(match["original"], member) for member, match in group if match["original"]],
             dated=newest(group),
             sequence=int(stamp.replace("-", "")),
-            submitted=_submitted(stamp, receipts[stem, stamp], zone),
+            submitted=_submitted(stamp, receipts[stem, stamp], zone or tz.tzlocal()),
         )
         for (stem, stamp), group in groups.items()
     ]
@@ -121,7 +123,13 @@ def layout(header: list[str], rows: Rows) -> Layout | None:
     students = {row: cells for row, cells in rows.items() if cells[ids[0]]}
     # The students' details come first. Feedback and notes, which an upload would set, come last.
     details = [i for i in range(graded[0]) if header[i]]
-    return Layout(id_columns(header, students, ids), columns, upload_columns=details + ids)
+    return Layout(
+        id_columns(header, students, ids),
+        columns,
+        upload_columns=details + ids,
+        school_ids=[header[i] for i in ids],
+        full_names={row: " ".join(cells[: ids[0]]) for row, cells in students.items()},
+    )
 
 
 def feedback_names(student: str, receipt: Receipt) -> list[str]:

@@ -1,16 +1,21 @@
 """Canvas: the names in "Download Submissions", the gradebook export, and "Re-Upload"."""
 
+import math
 import re
 from collections import defaultdict
 from datetime import tzinfo
+from statistics import median
 
 from marginlab.errors import Refused
 
-from .attempt import Attempt, Named, newest
+from .attempt import Attempt, Ids, Named, newest
+from .class_list import LONG_NUMBER, ClassList
 from .layout import Column, Layout, Rows, id_columns, readings
 from .receipt import Receipt
 
 NAME = "Canvas"
+IDS = Ids.LASTING
+OWN_FILES: tuple[str, ...] = ()
 # The first two numbers are the ids, as in Canvas's own reading: the student chooses what follows.
 FILE = re.compile(
     r"(?:(?:LATE_)?anon_(?P<anonymous>[0-9A-Za-z]{5})"
@@ -18,20 +23,27 @@ FILE = re.compile(
     r"_(?:(?P<attachment>[1-9][0-9]*)_|(?=(?:text|link)\.html$))(?P<original>.+)",
     re.DOTALL,
 )
+# Canvas leaves the number at the end of a group's name, such as Team_1, before the ids.
+NUMBERED_GROUP = re.compile(
+    r"(?P<name>[^/]*?_[0-9]+)(?P<late>_LATE|_late)?_(?P<student>[1-9][0-9]*)"
+    r"_(?:(?P<attachment>[1-9][0-9]*)_|(?=(?:text|link)\.html$))(?P<original>.+)",
+    re.DOTALL,
+)
 ASSIGNMENT = re.compile(r"(?P<title>.*)\(\d+\)", re.DOTALL)
+IDS_IN_A_NAME = ("student", "attachment")
 ID_HEADERS = ["id", "sis login id", "sis user id", "integration id"]
 # Canvas finds the marks by counting these columns, and refuses a sheet without Section.
 STUDENT_HEADERS = ["student", "lastname", "firstname", *ID_HEADERS, "root account", "section"]
 
 
-def attempts(files: list[Named], zone: tzinfo) -> list[Attempt]:
+def attempts(files: list[Named], zone: tzinfo | None) -> list[Attempt]:
+    if any(match["anonymous"] for _, match in files):
+        raise Refused(
+            "This Canvas download is anonymous, so its work matches no row of the gradebook. "
+            "Turn anonymous grading off and download it again."
+        )
     by_student = defaultdict(list)
-    for member, match in files:
-        if match["anonymous"]:
-            raise Refused(
-                "This Canvas download is anonymous, so its work matches no row of the gradebook. "
-                "Turn anonymous grading off and download it again."
-            )
+    for member, match in _with_numbered_groups(files):
         by_student[match["student"]].append((member, match))
     return [
         Attempt(
@@ -45,6 +57,47 @@ def attempts(files: list[Named], zone: tzinfo) -> list[Attempt]:
         for student, own in by_student.items()
         for group in _split(own)
     ]
+
+
+def _with_numbered_groups(files: list[Named]) -> list[Named]:
+    """Read team_1_101_9001_x as user 101's, where the rest of the download shows that it is.
+
+    It could also be user 1's file 9001_x. One download's ids are of about the same size.
+    """
+    others = [NUMBERED_GROUP.fullmatch(match[0]) for _, match in files]
+    others = [
+        other if other and other["student"] == match["attachment"] and not match["late"] else None
+        for (_, match), other in zip(files, others, strict=True)
+    ]
+    plain = [
+        m for (_, m), other in zip(files, others, strict=True) if m["attachment"] and not other
+    ]
+    usual = [median(int(one[id]) for one in plain) for id in IDS_IN_A_NAME] if plain else []
+
+    def strangeness(match: re.Match[str]) -> float:
+        pairs = zip(map(match.group, IDS_IN_A_NAME), usual, strict=True)
+        return max(abs(math.log10(int(id) / size)) for id, size in pairs if id)
+
+    def is_a_group(match: re.Match[str], other: re.Match[str]) -> bool:
+        if usual:
+            return strangeness(other) < min(1, strangeness(match) - 0.5)
+        return int(match["student"]) < min(100, int(other["student"]) / 3)
+
+    return [
+        (member, other if other and is_a_group(match, other) else match)
+        for (member, match), other in zip(files, others, strict=True)
+    ]
+
+
+def is_lookalike(files: list[Named], class_list: ClassList) -> bool:
+    """Return whether most of these are mailed files, such as hw_1_2021012345_final.ipynb."""
+
+    def has_a_student_number(match: re.Match[str]) -> bool:
+        student, attachment = match["student"] or "", match["attachment"] or ""
+        is_first = class_list.looks_like_an_id(student) and 0 < len(attachment) < 3
+        return is_first or (len(attachment) >= LONG_NUMBER and bool(class_list.find(attachment)))
+
+    return 2 * sum(has_a_student_number(match) for _, match in files) > len(files)
 
 
 def _split(files: list[Named]) -> list[list[Named]]:
@@ -93,12 +146,15 @@ def layout(header: list[str], rows: Rows) -> Layout | None:
         for i, name in enumerate(header)
         if (match := ASSIGNMENT.fullmatch(name))
     ]
+    people = {row: " ".join(cells[: ids[0]]) for row, cells in students.items()}
     return Layout(
         id_columns(header, students, ids),
         columns,
         upload_columns=[i for i, name in enumerate(folded) if name in STUDENT_HEADERS],
         upload_rows=points[:1],
-        people={row: " ".join(cells[: ids[0]]) for row, cells in students.items()},
+        people=people,
+        school_ids=[header[i] for i in ids[1:]],
+        full_names=people,
     )
 
 

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from marginlab import sheets
 from marginlab.course.names import EAST_ASIAN, full_name
 
 from .attempt import student_id
@@ -39,6 +40,14 @@ class Person:
         return f"{self.id} {self.name}".strip()
 
 
+@dataclass(frozen=True)
+class Owner:
+    """The student whose work something is, or why it is nobody's."""
+
+    student: str | None
+    why_not: str = ""
+
+
 class ClassList:
     """It is empty, and false, in a course that has read no class list."""
 
@@ -57,8 +66,35 @@ class ClassList:
         return next(iter(found)) if len(found) == 1 else None
 
     def with_account(self, system: str, id: str) -> str | None:
-        found = [one.id for one in self.people.values() if account(system, id) in one.accounts]
-        return found[0] if len(found) == 1 else None
+        return self._by_account.get(account(system, id))
+
+    def by_ids(self, ids: Collection[str]) -> Owner:
+        """Return the student who has these ids. There is no `why_not` if they say nothing."""
+        found = sorted(set(filter(None, map(self.find, ids))))
+        if len(found) > 1:
+            return Owner(None, f"its ids fit both {self.listing(found)}")
+        if not found and (strange := next(filter(self.looks_like_an_id, ids), None)):
+            return Owner(None, f"{strange} is not on the class list")
+        return Owner(found[0] if found else None)
+
+    def identify(self, name: str, ids: Collection[str]) -> Owner:
+        """Return the student whom an LMS calls so: by an id, or else by a unique name."""
+        if (owner := self.by_ids(ids)).student or owner.why_not:
+            return owner
+        # Some sites put the username before the name.
+        username, _, rest = name.partition(" ")
+        student = self.find(username) if rest else None
+        if student and (student in self.named(rest) or not self.people[student].name):
+            return Owner(student)
+        named = sorted(self.named(name))
+        if len(named) == 1:
+            return Owner(named[0])
+        if named:
+            return Owner(None, f"{name!r} fits {self.listing(named)}")
+        return Owner(None, f"{name!r} is not on the class list")
+
+    def listing(self, students: Iterable[str]) -> str:
+        return " and ".join(str(self.people[student]) for student in sorted(students))
 
     def named(self, name: str) -> set[str]:
         """Return the students who have this whole name, whichever part of it comes first."""
@@ -86,6 +122,10 @@ class ClassList:
         return dict(index) | {id_key(id): {id} for id in self.people}
 
     @cached_property
+    def _by_account(self) -> dict[str, str]:
+        return {one: person.id for person in self.people.values() for one in person.accounts}
+
+    @cached_property
     def _shapes(self) -> set[str]:
         return set(map(_shape, self.people))
 
@@ -94,17 +134,9 @@ def account(system: str, id: str) -> str:
     return f"{system} {id}"
 
 
-def bare_id(cell: str) -> str:
-    """Return an id without what sheets put around it: ="007", '007, #007 or 7.0."""
-    text = unicodedata.normalize("NFKC", cell).strip().removeprefix("#")
-    number = re.fullmatch(r"""(?:="|')?([0-9]+)(?:\.0+)?"?""", text)
-    return number[1] if number else text
-
-
 def id_key(id: str) -> str:
-    """Return what all ways to write an id share. Spreadsheets drop the zeros before a number."""
-    bare = bare_id(id)
-    return (bare.lstrip("0") or "0") if bare.isdecimal() else student_id(bare).casefold()
+    """Return what all ways to write an id share, in a sheet or as a folder's name."""
+    return student_id(sheets.id_key(id.strip().removeprefix("#")))
 
 
 def folded(text: str) -> str:

@@ -2,26 +2,30 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
+from marginlab.course.names import is_east_asian
 from marginlab.errors import Refused
 
 from . import moodle
 from .archive import open_download
-from .attempt import Attempt
+from .attempt import Attempt, Ids, student_id
 from .belonging import Exercises
+from .class_list import ClassList
+from .clues import Reader
 from .download import Download, recognise
-from .receipt import PLAIN, TIME_FORMAT, Receipt, read_receipt
+from .receipt import PLAIN, TIME_FORMAT, Receipt, is_from_a_hub, read_receipt
 from .shelf import Shelf
+from .systems import BY_NAME
 from .unpack import ATTEMPT_LIMIT, unpack
 
 
 @dataclass(frozen=True)
 class Collected:
-    system: str  # Canvas, Moodle, Blackboard or plain
+    system: str  # the name of an LMS, or plain
     new: list[str]
     unchanged: list[str]
     unplaced: list[tuple[str, str]]  # a file, and why
@@ -33,50 +37,80 @@ def collect(
     folder_of: Callable[[str], Path],
     attempts_of: Callable[[str], Path],
     *,
-    zone: tzinfo,
+    zone: tzinfo | None,
     encoding: str | None = None,
     exercises: Exercises | None = None,
+    reader: Reader | None = None,
+    collected: Collection[str] = (),
 ) -> Collected:
     """Put each student's latest attempt in `folder_of(id)`, and the others in `attempts_of(id)`.
 
-    Both must be on one file system. `zone` is that of Blackboard's clock, and `encoding` that of
-    file names which are not marked as UTF-8. With `exercises`, a download that is for another
-    assignment is refused.
+    Both must be on one file system. `zone` is that of the LMS's clock, and `encoding` that of
+    file names which are not UTF-8. With `exercises`, a download that is for another assignment is
+    refused. `reader` has the class list, and `collected` are the ids that have work already.
     """
     if not download.exists():
         raise Refused(f"There is no {download}.")
     if folder_of("student").resolve().is_relative_to(download.resolve()):
         raise Refused(f"{download} holds the collected work itself. Name the download alone.")
+    reader = reader or Reader(ClassList())
+    encoding = encoding or _usual_encoding(reader.class_list)
     with open_download(download, encoding) as members:
         if not members:
             raise Refused(f"{download} holds no files.")
-        found = recognise(members, zone)
-        if not found.attempts:
+        found = recognise(download.resolve().stem, members, zone, reader, encoding)
+        if not found.attempts and not reader.class_list:
             raise Refused(f"No file in {download} is a student's work: {members[0].path}, for one.")
         # Damage must come to light before the first folder changes.
         for member in members:
             if member.size <= ATTEMPT_LIMIT.size:
                 member.read()
-        students = _by_student(found)
+        shelves = {id: Shelf(folder_of(id), attempts_of(id)) for id in collected}
+        students = _by_student(found, shelves, reader.class_list)
         if found.system == moodle.NAME:
             _check_names(students, folder_of)
         if exercises:
             latest = (unpack(attempts[0], encoding).files for _, attempts in students)
             exercises.check(latest, sum(folder_of(student).exists() for student, _ in students))
-        strays = [(stray.path, "its name does not say whose it is") for stray in found.strays]
-        result = Collected(found.system, [], [], strays)
+        result = Collected(found.system, [], [], list(found.strays))
         true_dates = found.system != PLAIN and download.is_file()
         for student, attempts in students:
             shelf = Shelf(folder_of(student), attempts_of(student))
-            _shelve(attempts, shelf, encoding, true_dates, result)
+            _shelve(student, attempts, shelf, encoding, true_dates, result)
         return result
 
 
-def _by_student(download: Download) -> list[tuple[str, list[Attempt]]]:
-    """Each student's attempts, the latest first."""
+def spare_id(system: str, id: str) -> str:
+    """Return an id for an LMS's work, where its own is also an id on the class list."""
+    return student_id(f"{system.lower()}-{id}")
+
+
+def _usual_encoding(class_list: ClassList) -> str | None:
+    """Return the encoding in which Windows names files for a class with Chinese names."""
+    chinese = sum(is_east_asian(person.name) for person in class_list.people.values())
+    return "gb18030" if 2 * chinese > len(class_list) else None
+
+
+def _by_student(
+    download: Download, shelves: dict[str, Shelf], class_list: ClassList
+) -> list[tuple[str, list[Attempt]]]:
+    """Return each student's attempts, the latest first, under the id that their work has so far."""
+    places = {
+        receipt.lms_id or student: student
+        for student, shelf in shelves.items()
+        for receipt in shelf.receipts().values()
+        if receipt.system == download.system != PLAIN and not is_from_a_hub(shelf.current)
+    }
+    system = BY_NAME.get(download.system)
+    has_own_ids = system is not None and system.IDS is not Ids.OF_THE_SCHOOL
+    in_order = sorted(download.attempts, key=lambda a: (a.sequence or 0, a.dated))
     attempts = defaultdict(list)
-    for attempt in sorted(download.attempts, key=lambda a: (a.sequence or 0, a.dated)):
-        attempts[attempt.student].append(attempt)
+    for attempt in in_order if system else download.attempts:
+        id = attempt.student
+        is_taken = has_own_ids and id in class_list
+        attempts[places.get(id) or (spare_id(download.system, id) if is_taken else id)].append(
+            attempt
+        )
     return [(student, attempts[student][::-1]) for student in sorted(attempts)]
 
 
@@ -105,15 +139,24 @@ def _check_names(
 
 
 def _shelve(
-    attempts: list[Attempt], shelf: Shelf, encoding: str | None, true_dates: bool, result: Collected
+    student: str,
+    attempts: list[Attempt],
+    shelf: Shelf,
+    encoding: str | None,
+    true_dates: bool,
+    result: Collected,
 ) -> None:
     latest, *earlier = attempts
-    student = latest.student
     changed = shelf.settle()
     was_there, before = shelf.current.exists(), read_receipt(shelf.current)
+    for rival in (attempt for attempt in reversed(earlier) if attempt.is_in_doubt):
+        work = unpack(rival, encoding)
+        changed |= shelf.offer(
+            _receipt(result.system, rival, work.files), work.files, true_dates, True
+        )
     work = unpack(latest, encoding)
     receipt = _receipt(result.system, latest, work.files)
-    changed |= shelf.offer(receipt, work.files, true_dates)
+    changed |= shelf.offer(receipt, work.files, true_dates, latest.is_in_doubt)
     present = read_receipt(shelf.current)
     same_way = before is not None and before.system == result.system
     if changed and was_there and not same_way:
@@ -123,12 +166,12 @@ def _shelve(
     result.notes.extend(work.notes)
     if present is None or present.digest != receipt.digest:
         why = f"{student} has other work collected, which counts. This is in {shelf.earlier}."
-        if latest.sequence or not same_way:
+        if latest.sequence or latest.is_in_doubt or not same_way:
             result.notes.append(why)
         else:
             # Only the files' dates say so, which a person should know.
             result.unplaced.extend((member.path, why) for _, member in latest.files)
-    elif earlier:
+    elif earlier and not latest.is_in_doubt:
         names = ", ".join(name for name, _ in latest.files) or "no file"
         result.notes.append(f"{student}: the latest of {len(attempts)} attempts counts ({names}).")
     for attempt in reversed(earlier):
@@ -149,4 +192,6 @@ def _receipt(system: str, attempt: Attempt, files: dict[str, bytes]) -> Receipt:
         dated=attempt.dated,
         submitted=attempt.submitted.strftime(TIME_FORMAT) if attempt.submitted else None,
         digest=digest.hexdigest(),
+        lms_id="" if system == PLAIN else attempt.student,
+        label=attempt.label,
     )

@@ -33,6 +33,10 @@ class Layout:
     by_groups: bool = False  # the header itself shows that there are groups
     # Each row's person, in a system whose download files a group's work under one member's id.
     people: dict[int, str] = field(default_factory=dict)
+    # The titles in `ids` that are the school's, as a class list has them, and each row's name.
+    school_ids: list[str] = field(default_factory=list)
+    full_names: dict[int, str] = field(default_factory=dict)
+    has_download_ids: bool = True  # False where no column has the ids of the system's download
     report: Callable[[list[int]], Report] | None = None  # reads the rows of one piece of work
 
 

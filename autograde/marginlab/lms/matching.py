@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from marginlab.errors import Refused
 
-from .attempt import student_id
+from .class_list import ClassList, Person, id_key
 from .layout import Layout
 from .receipt import PLAIN, Receipt
 
@@ -20,6 +20,15 @@ class Found:
     shared: bool = False  # the LMS passes a row's mark on to teammates, whom no file names
 
 
+@dataclass(frozen=True)
+class Senders:
+    """What the course knows about those whose rows are looked for in the sheet of `system`."""
+
+    system: str = ""
+    class_list: ClassList = field(default_factory=ClassList)
+    lms_ids: Mapping[str, str] = field(default_factory=dict)  # their ids in the system's download
+
+
 def download_names(receipts: Mapping[str, Receipt | None]) -> dict[str, str]:
     """Return what an LMS called each student or group. Mailed work has only an id for a name."""
     return {
@@ -29,20 +38,44 @@ def download_names(receipts: Mapping[str, Receipt | None]) -> dict[str, str]:
     }
 
 
-def rows_of(students: Collection[str], layout: Layout, names: Mapping[str, str]) -> Found:
+def rows_of(
+    students: Collection[str],
+    layout: Layout,
+    names: Mapping[str, str],
+    senders: Senders | None = None,
+) -> Found:
     """Match students to rows by their ids, or groups by the `names` that the download gave."""
-    found = Found({}, [])
+    found, senders = Found({}, []), senders or Senders()
+    # An id from the class list can be another student's number in the LMS, so it comes later.
+    ids = {
+        student: senders.lms_ids.get(student, student)
+        for student in students
+        if (
+            layout.has_download_ids
+            if student in senders.lms_ids
+            else student not in senders.class_list
+        )
+    }
     if (groups := _group_column(layout, names)) is not None:
         found.rows.update(_members(groups, names))
         # A group's number is no participant's, so only an address or the like can match.
-        students = [id for id in students if id not in names and not id.isdecimal()]
-    for student, row in _by_id(students, layout).items():
+        others = [student for student in students if student not in {*names, *ids}]
+        ids = {one: id for one, id in ids.items() if one not in names and not id.isdecimal()}
+    else:
+        others = [student for student in students if student not in ids]
+    by_id = _by_id(set(ids.values()), layout)
+    for student in (student for student, id in ids.items() if id in by_id):
+        row = by_id[ids[student]]
         name, known = names.get(student), layout.names.get(row)
-        if student.isdecimal() and name and known and not _is_named(name, known):
+        if ids[student].isdecimal() and name and known and not _is_named(name, known):
             note = f"{student} is {name!r} in the download, but row {row + 1} is not theirs."
             found.notes.append(note)
         else:
             found.rows[student] = [row]
+    found.rows.update(_by_class_list(others, layout, senders))
+    taken = {row for rows in found.rows.values() for row in rows}
+    named = {one: names[one] for one in others if one in names and one not in found.rows}
+    found.rows.update({one: [row] for one, row in _by_name(named, layout) if row not in taken})
     owners: dict[int, str] = {}
     for student, rows in found.rows.items():
         for row in rows:
@@ -51,15 +84,52 @@ def rows_of(students: Collection[str], layout: Layout, names: Mapping[str, str])
     return replace(found, shared=_are_groups(found.rows, layout, names))
 
 
+def school_ids(layout: Layout, row: int) -> list[str]:
+    """Return the ids in a row that a class list may have too."""
+    cells = (layout.ids[title].get(row, "") for title in layout.school_ids)
+    return [cell.removeprefix("#") for cell in cells if cell]
+
+
+def _by_class_list(students: list[str], layout: Layout, senders: Senders) -> dict[str, list[int]]:
+    """Return the row of each of these whom the class list knows by an id, or else by the name."""
+    class_list, by_id, by_name = senders.class_list, defaultdict(list), defaultdict(list)
+    for row, own_id in next(iter(layout.ids.values())).items():
+        ids = school_ids(layout, row)
+        known = class_list.with_account(senders.system, own_id) if layout.has_download_ids else None
+        if known := known or class_list.by_ids(ids).student:
+            by_id[known].append(row)
+        elif named := class_list.identify(layout.full_names.get(row, ""), ids).student:
+            by_name[named].append(row)
+    rows = {student: by_id.get(student) or by_name.get(student, []) for student in students}
+    return {student: own for student, own in rows.items() if len(own) == 1}
+
+
+def _by_name(names: Mapping[str, str], layout: Layout) -> list[tuple[str, int]]:
+    """Return students and their rows, where the download's name is all that there is to go by."""
+    rows = ClassList(
+        Person(f"row {row}", last_name=name, other_ids=tuple(school_ids(layout, row)))
+        for row, name in layout.full_names.items()
+    )
+    found = {student: rows.identify(name, []).student for student, name in names.items()}
+    counts = Counter(found.values())
+    return [(one, int(row.split()[1])) for one, row in found.items() if row and counts[row] == 1]
+
+
 def _are_groups(rows: dict[str, list[int]], layout: Layout, names: Mapping[str, str]) -> bool:
     """Whether most work is filed under a name that has no word of the name in its row."""
     pairs = [
-        ("".join(_words(names[student])), _words(layout.people[row]))
+        (names[student], layout.people[row])
         for student, (row, *_) in rows.items()
         if student in names and layout.people.get(row)
     ]
-    strangers = sum(not any(word in name for word in person) for name, person in pairs)
+    strangers = sum(is_named_after_a_group(*pair) for pair in pairs)
     return 2 * strangers > len(pairs)
+
+
+def is_named_after_a_group(name: str, person: str) -> bool:
+    """Return whether a download's name has no word of the person's name in the sheet."""
+    letters = "".join(_words(name))
+    return bool(person) and not any(word in letters for word in _words(person))
 
 
 def _group_column(layout: Layout, names: Mapping[str, str]) -> dict[int, str] | None:
@@ -112,15 +182,8 @@ def _hits(students: Collection[str], ids: dict[int, str]) -> dict[str, list[int]
     index = defaultdict(list)
     for row, cell in ids.items():
         if cell:
-            index[_key(cell)].append(row)
-    return {student: index[key] for student in students if (key := _key(student)) in index}
-
-
-def _key(name: str) -> str:
-    """Spreadsheets drop the zeros before a number, or guard them as ="007" or '007."""
-    if number := re.fullmatch(r"""(?:="|')?0*([0-9]+)(?:\.0+)?"?""", name):
-        return number[1]
-    return student_id(name).casefold()
+            index[id_key(cell)].append(row)
+    return {student: index[key] for student in students if (key := id_key(student)) in index}
 
 
 def _numbers(hits: dict[str, dict[str, list[int]]]) -> dict[str, list[int]]:

@@ -6,11 +6,13 @@ from datetime import tzinfo
 from functools import partial
 
 from . import moodle_words
-from .attempt import Attempt, Named, newest, student_id
+from .attempt import Attempt, Ids, Named, newest, student_id
 from .layout import Column, Layout, Rows, id_columns, readings
 from .receipt import Receipt, Report
 
 NAME = "Moodle"
+IDS = Ids.OF_THE_ASSIGNMENT
+OWN_FILES: tuple[str, ...] = ()
 # The number is a participant's or a group's. The default group has none.
 FILE = re.compile(
     r"(?P<name>[^/_]*)(?:_(?P<student>[0-9]+))?"
@@ -25,7 +27,7 @@ ADVICE = (
 PARTICIPANT = re.compile(r"(?P<word>[^\W\d]\D*?)\s*(?P<id>[0-9]+)")
 
 
-def attempts(files: list[Named], zone: tzinfo) -> list[Attempt]:
+def attempts(files: list[Named], zone: tzinfo | None) -> list[Attempt]:
     by_student = defaultdict(list)
     for member, match in files:
         by_student[match["student"] or student_id(match["name"]) or "group"].append((member, match))
@@ -76,6 +78,8 @@ def layout(header: list[str], rows: Rows) -> Layout | None:
         # Under blind marking a folder bears the word for "Participant" in place of a name.
         names={row: (cells[name], found[row]["word"]) for row, cells in students.items()},
         groups=[{row: cells[i] for row, cells in students.items()} for i in groups],
+        school_ids=[header[i] for i in identity],
+        full_names={row: cells[name] for row, cells in students.items() if name != status},
         by_groups="group" in folded,
         report=partial(_report, students, ids, status, dates[0] if len(dates) > 1 else None),
     )

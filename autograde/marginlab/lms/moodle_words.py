@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from functools import cache
+from typing import Literal
 
 from babel.dates import get_month_names
 
@@ -16,6 +17,7 @@ HANDED_IN = {
     "ja": ["評定のため提出", "評定のために提出済み"],
     "zh": ["已提交请评分", "已经提交等待评分", "已經繳交等待評分", "已繳交，等待評分中"],
 }
+Width = Literal["wide", "abbreviated"]
 YEAR = re.compile(r"\d{4}")
 CLOCK = re.compile(r"(\d{1,2}):(\d\d)")
 MORNING = re.compile(r"(?i)(?<![a-z])a\.?\s?m\b|上午|午前")
@@ -52,16 +54,21 @@ def read_date(text: str) -> datetime | None:
             year, month, day = numbers
         else:
             day, year = sorted(numbers)
-            [month] = {_months()[word] for word in words if word in _months()}
+            # A short name comes second, as "mar" is also a Tuesday in some languages.
+            [month] = _months_in(words, "wide") or _months_in(words, "abbreviated")
         return datetime(year, month, day, hour, minute) if year > 2000 else None
     except (ValueError, OverflowError):
         return None
 
 
+def _months_in(words: list[str], width: Width) -> set[int]:
+    return {_months(width)[word] for word in words if word in _months(width)}
+
+
 @cache
-def _months() -> dict[str, int]:
+def _months(width: Width) -> dict[str, int]:
     return {
-        name.casefold(): number
+        name.casefold().rstrip("."): number
         for language in HANDED_IN
-        for number, name in get_month_names(locale=language).items()
+        for number, name in get_month_names(width, locale=language).items()
     }

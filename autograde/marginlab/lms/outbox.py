@@ -2,13 +2,14 @@
 
 import zipfile
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from marginlab.errors import Refused
-from marginlab.files import TIMESTAMP, replacing
+from marginlab.files import replacing
 
-from .receipt import read_receipt
-from .systems import SYSTEMS
+from .receipt import is_from_a_hub, read_receipt
+from .systems import BY_NAME
 
 
 def feedback_zip(pages: Iterable[tuple[str, Path, Path]], to: Path) -> None:
@@ -31,9 +32,7 @@ def _names(student: str, folder: Path) -> list[str]:
         return []
     # Work from the hub has a time stamp. A receipt in it is the student's own, and must not be
     # able to send a page to other students.
-    if receipt.report and (folder / TIMESTAMP).exists():
-        return []
-    for system in SYSTEMS:
-        if receipt.system == system.NAME:
-            return system.feedback_names(student, receipt)
-    return []
+    if is_from_a_hub(folder):
+        receipt = replace(receipt, report=None, lms_id="", label="")
+    system = BY_NAME.get(receipt.system)
+    return system.feedback_names(receipt.lms_id or student, receipt) if system else []

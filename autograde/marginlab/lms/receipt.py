@@ -3,12 +3,14 @@
 import json
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from marginlab.files import RECEIPT, TIMESTAMP, write
 
+from .versions import Version
+
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S.%f UTC"
-VERSION = 2  # version 1 lacks the fields from `report` on
+VERSION = 3  # version 1 lacks the fields from `report` on, and version 2 those from `lms_id` on
 PLAIN = "plain"  # the system of work that came from no LMS
 
 
@@ -38,6 +40,19 @@ class Receipt:
     outdated: list[str] = field(default_factory=list)  # `modified` of the student's earlier reports
     rival: int | None = None  # the number of a kept attempt that may be the one to count
     accepted: list[str] = field(default_factory=list)  # the doubts that a person has settled
+    lms_id: str = ""  # the id that the download had. Where it is missing, the folder's name is that
+    label: str = ""  # the name of the file or folder in the download, where that matters
+    # What the LMS's sheet gives for each person whose work it is: their name, and then their ids.
+    people: list[list[str]] = field(default_factory=list)
+
+    @property
+    def as_version(self) -> Version:
+        return Version(self.label or self.name, self.dated)
+
+    @property
+    def is_a_groups(self) -> bool:
+        """Whether the sheet gives the work to others than the id that the download had."""
+        return self.report is not None and self.report.members != [self.lms_id]
 
     @property
     def is_late(self) -> bool:
@@ -49,7 +64,7 @@ def read_receipt(folder: Path) -> Receipt | None:
     """Return None for work that came another way, which may hold a receipt.json of its own."""
     try:
         data = json.loads((folder / RECEIPT).read_bytes())
-        if data.pop("version") not in (1, VERSION):
+        if data.pop("version") not in (1, 2, VERSION):
             return None
         for key in "report", "newer":
             if data.get(key) is not None:
@@ -63,15 +78,23 @@ def read_receipt(folder: Path) -> Receipt | None:
 def _checked(record: Any) -> Any:
     """Return the dataclass, or raise TypeError if a field is not of its declared type."""
     for one in fields(record):
-        kind: Any = one.type
-        value = getattr(record, one.name)
-        if kind == list[str]:
-            sound = isinstance(value, list) and all(isinstance(item, str) for item in value)
-        else:
-            sound = isinstance(value, kind)
-        if not sound:
+        if not _is_of(one.type, getattr(record, one.name)):
             raise TypeError(one.name)
     return record
+
+
+def _is_of(kind: Any, value: Any) -> bool:
+    if get_origin(kind) is list:
+        return isinstance(value, list) and all(_is_of(get_args(kind)[0], item) for item in value)
+    return isinstance(value, kind)
+
+
+def is_from_a_hub(folder: Path) -> bool:
+    """Return whether the exchange stamped this work. A receipt in it is then the student's own."""
+    if not (stamp := folder / TIMESTAMP).is_file():
+        return False
+    receipt = read_receipt(folder)
+    return receipt is None or (receipt.submitted or "").encode() != stamp.read_bytes()
 
 
 def write_receipt(folder: Path, receipt: Receipt) -> None:

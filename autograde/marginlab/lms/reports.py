@@ -1,33 +1,40 @@
-"""Note in each receipt what a grade sheet says about the work: draft, late, or a group's."""
+"""Note in each receipt what a grade sheet says: whose the work is, and if it is a draft or late."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from .matching import download_names, rows_of
+from .matching import Senders, download_names, rows_of, school_ids
 from .receipt import Receipt, Report, read_receipt, write_receipt
 from .sheet import Sheet
 
 
-def note_reports(sheet: Sheet, folders: Mapping[str, Path], with_files: bool = False) -> list[str]:
+def note_reports(
+    sheet: Sheet,
+    folders: Mapping[str, Path],
+    with_files: bool = False,
+    senders: Senders | None = None,
+) -> list[str]:
     """Update the receipts in the students' `folders`, and return notes for the instructor.
 
     `with_files` says that the sheet came together with the files in those folders.
     """
-    if (report_on := sheet.layout.report) is None:
-        return []
+    layout = sheet.layout
     receipts = {
         student: receipt
         for student, folder in folders.items()
         # The sheet says nothing about work that came by mail.
         if (receipt := read_receipt(folder)) and receipt.system == sheet.system
     }
-    found = rows_of(receipts, sheet.layout, download_names(receipts)).rows
+    found = rows_of(receipts, layout, download_names(receipts), senders).rows
     for student, rows in found.items():
-        new = _with_report(receipts[student], report_on(rows), with_files)
+        people = [[layout.full_names.get(row, ""), *school_ids(layout, row)] for row in rows]
+        new = replace(receipts[student], people=people)
+        if layout.report:
+            new = _with_report(new, layout.report(rows), with_files)
         if new != receipts[student]:
             write_receipt(folders[student], new)
-    if receipts and not found:
+    if layout.report and receipts and not found:
         return ["No row of the worksheet fits any of this work. Is it this assignment's worksheet?"]
     return []
 

@@ -6,24 +6,16 @@ A folder is written aside and then renamed, so none is ever seen half made. Only
 import itertools
 import shutil
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from pathlib import Path
 
 from marginlab.errors import Refused
-from marginlab.files import FEEDBACK_KEY, RECEIPT, TIMESTAMP, is_plain_file
+from marginlab.files import PAPERWORK
 
 from .receipt import PLAIN, Receipt, read_receipt, write_receipt
+from .versions import Order, files_of, leaves_out_exercises, order
 
 DRAFT = ".draft"
 NEXT = ".next"
-
-
-class Order(Enum):
-    """How an attempt stands to the one that counts."""
-
-    EARLIER = auto()
-    LATER = auto()
-    UNKNOWN = auto()  # it takes the other's place, and is held until a person chooses
 
 
 @dataclass(frozen=True)
@@ -31,22 +23,37 @@ class Shelf:
     current: Path
     earlier: Path
 
-    def offer(self, receipt: Receipt, files: dict[str, bytes], true_dates: bool) -> bool:
+    def offer(
+        self, receipt: Receipt, files: dict[str, bytes], true_dates: bool, is_in_doubt: bool = False
+    ) -> bool:
         """Shelve an attempt where it belongs. Return True if that changed the one that counts.
 
         `true_dates` says that the files' dates are an LMS's own, and not those of a copy.
+        `is_in_doubt` says that it came together with a version that may be earlier or later.
         """
         present = read_receipt(self.current)
         if present and _same(receipt, present):
             return self._amend(present, receipt, true_dates)
-        order = self._order(receipt, present, true_dates)
-        if order is Order.EARLIER:
+        place = self._order(receipt, present, true_dates)
+        is_new = self.current.exists() and not self._copies(receipt)
+        # A report that is mailed afterwards must not silently take the notebook's place.
+        is_an_addition = (
+            is_new
+            and receipt.system == PLAIN
+            and bool(receipt.label)
+            and leaves_out_exercises(files, files_of(self.current))
+        )
+        if is_in_doubt and is_new:
+            place, present = Order.UNKNOWN, present and replace(present, rival=None)
+        elif is_an_addition and place is Order.LATER:
+            place = Order.UNKNOWN
+        if place is Order.EARLIER:
             self.keep(receipt, files)
             return False
         if present:
             seen = [present.report.modified] if present.report else []
             receipt = replace(receipt, outdated=present.outdated + seen, rival=present.rival)
-        if order is Order.UNKNOWN and not self._adds_nothing_to(files):
+        if place is Order.UNKNOWN and not self.adds_nothing_to(files):
             receipt = replace(receipt, rival=receipt.rival or int(self._vacancy().name))
         self._draft(receipt, files).rename(self.earlier / NEXT)
         self.settle()
@@ -83,7 +90,8 @@ class Shelf:
         """Take a lifted late flag or a corrected time from a later download of the same work."""
         if new.dated < present.dated:
             return False
-        amended = replace(present, name=new.name, late=new.late, submitted=new.submitted)
+        submitted = new.submitted or present.submitted
+        amended = replace(present, name=new.name, late=new.late, submitted=submitted)
         # Where dates give the order, other work from before this date must not replace it.
         dates_give_order = true_dates and not new.sequence
         if amended != present or (dates_give_order and new.dated > present.dated):
@@ -106,18 +114,27 @@ class Shelf:
                 return Order.EARLIER if copies else Order.LATER
             # Canvas lets a student hand in an old upload again, which keeps its old id.
             return Order.UNKNOWN if new.dated > old.dated else Order.EARLIER
+        if new.system == PLAIN and new.label and not copies:
+            # Each was collected on its own, so their dates need not lie far apart.
+            return order(new.as_version, old.as_version, margin=0)
         if new.dated < old.dated:
             return Order.EARLIER
         # Unpacking or copying an old download can give its files today's date.
         return Order.UNKNOWN if copies and not true_dates else Order.LATER
 
-    def _adds_nothing_to(self, files: dict[str, bytes]) -> bool:
+    def adds_nothing_to(self, files: dict[str, bytes]) -> bool:
         """Whether each file of the work that counts is among `files`, under whatever name."""
-        return all(
-            path.read_bytes() in files.values()
-            for path in self.current.rglob("*")
-            if is_plain_file(path) and path.name not in (RECEIPT, TIMESTAMP, FEEDBACK_KEY)
-        )
+        own = files_of(self.current).items()
+        return all(data in files.values() for name, data in own if name not in PAPERWORK)
+
+    def receipts(self) -> dict[Path, Receipt]:
+        """Return the receipt of each folder that has one: the one that counts, then the newest."""
+        folders = [self.current, *reversed(self.kept())]
+        return {folder: receipt for folder in folders if (receipt := read_receipt(folder))}
+
+    def kept(self) -> list[Path]:
+        folders = (path for path in self.earlier.glob("*") if path.name.isdecimal())
+        return sorted(folders, key=lambda path: int(path.name))
 
     def _copies(self, receipt: Receipt) -> list[Receipt]:
         """Return the receipts of the kept attempts that are the same work."""

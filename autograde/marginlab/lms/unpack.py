@@ -9,11 +9,12 @@ from marginlab.course.limits import MB
 from marginlab.errors import Refused
 from marginlab.files import RECEIPT, TIMESTAMP
 
-from .archive import Limit, Member, open_zip
+from .archive import Limit, Member, closed_kind, open_zip
 from .attempt import Attempt
 
 ATTEMPT_LIMIT = Limit(size=100 * MB, files=2000)
 PATH_BYTES = 200
+DEEPEST = 3  # zips within zips. Chaoxing packs the zip that a student uploads into its own
 # Canvas calls a second upload of helpers.py "helpers-1.py", and a browser "helpers (1).py".
 NUMBERED = re.compile(r"(?P<stem>.+?)(?:-| ?\()(?P<number>[0-9]{1,2})\)?")
 
@@ -38,19 +39,41 @@ def unpack(attempt: Attempt, encoding: str | None) -> Unpacked:
             limit = f"{ATTEMPT_LIMIT.size // MB} MB"
             unplaced.append((member.path, f"takes {attempt.student} past the limit of {limit}"))
             continue
-        found = [(path, member.read())]
-        if path.suffix.casefold() == ".zip":
-            try:
-                found = _unzip(found[0][1], Limit(room, ATTEMPT_LIMIT.files), encoding)
-            except Refused as error:
-                unplaced.append(
-                    (member.path, f"left packed in {attempt.student}'s folder. {error}")
-                )
-            if any("\ufffd" in str(inner) for inner, _ in found):
-                notes.append(f"{member.path} is unpacked, but its file names need --encoding.")
+        found, packed = _opened((path, member.read()), member.path, room, encoding, DEEPEST)
+        unplaced += [
+            (at, f"left packed in {attempt.student}'s folder. {why}") for at, why in packed
+        ]
+        if any("\ufffd" in str(inner) for inner, _ in found if inner != path):
+            notes.append(f"{member.path} is unpacked, but its file names need --encoding.")
         files += found
         room -= sum(len(data) for _, data in found)
     return Unpacked(_placed(_unnumbered(_around_the_notebook(files))), unplaced, notes)
+
+
+def _opened(
+    file: File, where: str, room: int, encoding: str | None, depth: int
+) -> tuple[list[File], list[tuple[str, str]]]:
+    """Return a file, or what is in it if it is a zip, and the archives that stay packed and why."""
+    path, data = file
+    is_zip = path.suffix.casefold() == ".zip"
+    if kind := closed_kind(path.name, data if is_zip else b""):
+        return [file], [(where, f"It is {kind}. Unpack it there, or ask for a zip.")]
+    if not is_zip or not depth:
+        return [file], []
+    try:
+        inner = _unzip(data, Limit(room, ATTEMPT_LIMIT.files), encoding)
+    except Refused as error:
+        return [file], [(where, str(error))]
+    # A zip beside a notebook is its data.
+    depth = 0 if any(_is_notebook(path) for path, _ in inner) else depth - 1
+    files, packed = [], []
+    room -= sum(len(data) for _, data in inner)
+    for path, data in inner:
+        found, left = _opened((path, data), f"{where}/{path}", room + len(data), encoding, depth)
+        room -= sum(len(content) for _, content in found) - len(data)
+        files += found
+        packed += left
+    return files, packed
 
 
 def _unzip(data: bytes, limit: Limit, encoding: str | None) -> list[File]:

@@ -13,7 +13,7 @@ from marginlab.sheets.delimited import decimal_point
 from marginlab.sheets.filling import short_name, title_words
 
 from .layout import Column, readings
-from .matching import rows_of
+from .matching import Senders, rows_of
 from .sheet import Sheet
 
 
@@ -38,6 +38,7 @@ def fill_sheet(
     out_of: float,
     column: str | None = None,
     names: Mapping[str, str] | None = None,
+    senders: Senders | None = None,
 ) -> Filled:
     """Return the upload, with a row for each mark that is not None.
 
@@ -47,7 +48,7 @@ def fill_sheet(
     title = sheet.header[target.index]
     notes = [f"{title!r} {target.doubt}."] if target.doubt else []
     scale = _scale(target, title, out_of, notes)
-    found = rows_of(marks, sheet.layout, names or {})
+    found = rows_of(marks, sheet.layout, names or {}, senders)
     if marks and not found.rows:
         raise Refused(
             f"None of the students, such as {next(iter(marks))}, is in the sheet's "

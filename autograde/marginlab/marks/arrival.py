@@ -9,7 +9,7 @@ from marginlab.course.folders import Assignment
 from marginlab.course.lateness import LatePolicy, show_time, stored
 from marginlab.errors import Refused
 from marginlab.files import FEEDBACK_KEY, RECEIPT, TIMESTAMP
-from marginlab.lms import Receipt, moodle, read_receipt
+from marginlab.lms import Receipt, brightspace, moodle, read_receipt
 from marginlab.lms.receipt import PLAIN, Report
 
 from .gradebook import Entry
@@ -54,6 +54,12 @@ def arrival(
         doubts.append(Doubt(f"timestamp.txt cannot be read: {error}"))
     if time is None and (time := _worksheet_time(receipt, policy)) and due:
         doubts += _disagreement(assignment, receipt, time, due, bool(entry.extension))
+    if receipt.system == brightspace.NAME and due and not time:
+        why = (
+            "Brightspace's download gives times but no zone. Set c.LatePolicy.timezone to the one"
+            " in which Brightspace shows you times, and collect the download again."
+        )
+        doubts.append(Doubt(why, "no zone"))
     if receipt.is_late and not (time and due):
         doubts.append(Doubt(_how_late(assignment, receipt, due)))
     # A doubt about the time matters only where lateness costs marks.

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 import sqlalchemy as sql
+from nbgrader import api
 
-from marginlab.course.folders import Course
+from marginlab.course.folders import Assignment, Course
 from marginlab.lms.class_list import ClassList, Person
 
 from .gradebook import students, submissions
@@ -22,9 +24,16 @@ listed = sql.Table(
 
 @contextmanager
 def transaction(course: Course) -> Iterator[sql.Connection]:
-    with course.gradebook() as gradebook, gradebook.engine.begin() as db:
+    with _engine(course).begin() as db:
         db.execute(sql.schema.CreateTable(listed, if_not_exists=True))
         yield db
+
+
+@lru_cache(maxsize=4)
+def _engine(course: Course) -> sql.Engine:
+    """Opening nbgrader's gradebook is slow, and a class's work is moved student by student."""
+    with course.gradebook() as gradebook:
+        return sql.create_engine(gradebook.engine.url, poolclass=sql.NullPool)
 
 
 def read(course: Course) -> ClassList:
@@ -67,3 +76,19 @@ def forget_if_idle(db: sql.Connection, student: str) -> None:
     has_marks = students.c.id.in_(sql.select(submissions.c.student_id))
     is_listed = students.c.id.in_(sql.select(listed.c.student))
     db.execute(students.delete().where(students.c.id == student, ~has_marks, ~is_listed))
+
+
+def with_marks(course: Course) -> set[str]:
+    """Return the ids that have marks, or an extension, in any assignment."""
+    with transaction(course) as db:
+        return set(db.scalars(sql.select(submissions.c.student_id)))
+
+
+def with_extensions(assignment: Assignment) -> set[str]:
+    query = (
+        sql.select(submissions.c.student_id)
+        .join_from(submissions, api.Assignment.__table__)
+        .where(api.Assignment.name == assignment.name, submissions.c.extension.is_not(None))
+    )
+    with transaction(assignment.course) as db:
+        return set(db.scalars(query))

@@ -127,6 +127,15 @@ def remembered(assignment: Assignment) -> Iterator[Share]:
             raise Refused(f"{path} is damaged. Restore it from a copy of the course.") from None
 
 
+def rename(assignment: Assignment, old: str, new: str) -> None:
+    """Let the workbooks that are still with markers count for a student who has a new id."""
+    for path, share in zip(_records(assignment), remembered(assignment), strict=True):
+        if rows := [row for row in share.rows if old in row.versions]:
+            for row in rows:
+                row.versions.setdefault(new, row.versions.pop(old))
+            files.write(path, json.dumps(asdict(share)))
+
+
 def fit(text: str) -> str:
     """Return text that a spreadsheet gives back as it got it."""
     return UNFIT.sub(lambda sign: "＿" if sign[0] == "_" else "\ufffd", text)
