@@ -38,12 +38,14 @@ class Course:
     def attempts(self, student):
         return self.root / "attempts" / student / "ps1"
 
-    def collect(self, download, *, zone=UTC, encoding=None, **packing):
+    def collect(self, download, *, zone=UTC, encoding=None, reader=None, **packing):
         if not isinstance(download, Path):
             data = download if isinstance(download, bytes) else packed(download, **packing)
             download = self.root.with_suffix(".zip")
             download.write_bytes(data)
-        return collect(download, self.folder, self.attempts, zone=zone, encoding=encoding)
+        return collect(
+            download, self.folder, self.attempts, zone=zone, encoding=encoding, reader=reader
+        )
 
     def work(self, student):
         """The student's own files in the folder that counts."""

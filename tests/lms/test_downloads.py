@@ -40,6 +40,17 @@ def test_canvas(course):
     assert not list(course.root.rglob("timestamp.txt"))
 
 
+@pytest.mark.parametrize(
+    "others", [{}, {"alpha_103_9003_m.ipynb": "", "bo_104_9004_2027_m.ipynb": ""}]
+)
+def test_a_canvas_group_whose_name_ends_in_a_number(course, others):
+    groups = {"team_1_101_9001_m.ipynb": "one", "team_2_LATE_102_9002_m.ipynb": "two"}
+    result = course.collect(groups | others | {"team_3_105_9005_7_m.ipynb": "three"})
+    assert result.new == sorted(["101", "102", "105", *(name.split("_")[1] for name in others)])
+    assert (course.work("101"), course.work("105")) == ({"m.ipynb": "one"}, {"7_m.ipynb": "three"})
+    assert read_receipt(course.folder("101")).name == "team_1"
+
+
 @pytest.mark.parametrize("joint", ["_file/", "_file_/", "_file_"])
 @pytest.mark.parametrize("wrapper", ["", "SVM-PS 1-77/"])
 def test_moodle(course, joint, wrapper):
