@@ -21,7 +21,7 @@ NO_LINE = N_("This picture waits for a normal vector that is not 0: with w = 0 t
 
 def panels(count: int = 1, width: float = 4.6, height: float = 4.2) -> list[Axes]:
     layout = ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08)
-    _, axes = plt.subplots(1, count, figsize=(count * width, height), layout=layout)
+    axes = plt.subplots(1, count, figsize=(count * width, height), layout=layout)[1]
     return list(np.ravel(axes))
 
 

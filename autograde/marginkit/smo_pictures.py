@@ -52,7 +52,7 @@ def dual_example(a: float, w: Any, curve: Any, minimum: float) -> None:
     draw.points(left, X, y)
     draw.band(left, w, 0)
     draw.multipliers(left, X, [a, a, 0])
-    left.set_title(caption("a = {a:g} gives w = {w}", a=a, w=f"({w[0]:g}, {w[1]:g})"))
+    left.set_title(caption("a = {a:g} gives w = ({w1:g}, {w2:g})", a=a, w1=w[0], w2=w[1]))
     values, height = np.linspace(0, 1, 51), np.polyval(curve, a)
     right.plot(values, np.polyval(curve, values), color=draw.BLUE)
     right.axhline(minimum, color=draw.INK, linestyle="--", label=caption("½‖w‖² of the best line"))

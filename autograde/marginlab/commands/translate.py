@@ -6,7 +6,7 @@ from babel.messages import Catalog
 from marginlab.course.starter import LANGUAGES, STARTER
 from marginlab.errors import Refused
 from marginlab.languages import catalogue
-from marginlab.publish import messages
+from marginlab.publish import messages, own_messages
 
 from .terminal import course_alone, near, say
 
@@ -15,7 +15,7 @@ def run(language: str, name: str | None) -> int:
     if catalogue.locale_of(language).language == "en":
         raise Refused("The source is the English, so that needs no catalogue.")
     with course_alone() as course:
-        templates: dict[str, Catalog] = {}
+        templates = {} if name else own_messages.templates()
         for assignment in map(course.assignment, [name] if name else course.assignments()):
             if assignment.name in (catalogue.KIT, catalogue.PAGES):
                 raise Refused(f"{assignment.name}.po is marginlab's own. Rename the assignment.")

@@ -31,7 +31,7 @@ from marginlab.languages import code, markdown
 from marginlab.languages.phrasebook import AS_WRITTEN, Phrasebook
 from marginlab.marks.pictures import Illustrated, files_shown, illustrated
 
-from . import formulas
+from . import _, formulas
 
 LONGEST = 20_000  # characters, less the pictures; more is shown as it was typed
 WEB = re.compile(r"(?i)https?://|mailto:")
@@ -120,10 +120,10 @@ def _rendered(parser: MarkdownIt, whole: Illustrated, as_typed: bool = False) ->
     else:
         body = Markup(parser.render(whole.text, {"whole": whole, "shown": shown}))
         if parser is UNTRUSTED and _loses_words(whole.text, body):
-            label = Markup('<p class="no-picture">The same text, as it was typed:</p>')
-            body += label + Markup("<pre>{}</pre>").format(whole.text)
+            label = _("The same text, as it was typed:")
+            body += Markup('<p class="no-picture">{}</p><pre>{}</pre>').format(label, whole.text)
     rest = [address for name, address in whole.pictures.items() if name not in shown]
-    return body + Markup().join(_picture(address, "a picture") for address in rest)
+    return body + Markup().join(_picture(address, _("a picture")) for address in rest)
 
 
 def _loses_words(text: str, body: Markup) -> bool:
@@ -149,7 +149,8 @@ def _image(renderer: Any, tokens: Any, at: int, options: Any, env: Any) -> str:
     link, description = tokens[at].attrGet("src"), tokens[at].content
     whole, shown = env["whole"], env["shown"]
     if WEB.match(link):
-        return f"{_anchor(link)}[a picture on the web: {escape(description or link)}]</a>"
+        words = _("[a picture on the web: {title}]", title=description or link)
+        return f"{_anchor(link)}{words}</a>"
     name, caption = whole.name_of(link), ""
     if description and renderer is UNTRUSTED.renderer:
         caption = f' <span class="no-picture">{escape(description)}</span>'
@@ -157,9 +158,14 @@ def _image(renderer: Any, tokens: Any, at: int, options: Any, env: Any) -> str:
         shown.add(name)
         return str(_picture(whole.pictures[name], description)) + caption
     is_pasted = link.startswith("attachment:") and "attachment:0" in whole.pictures
-    where = "above" if name else "below" if is_pasted else "not shown here"
-    title = escape(UNTRUSTED.normalizeLinkText(link).removeprefix("attachment:")[:100])
-    return f'<span class="no-picture">[picture {title}: {where}]</span>{caption}'
+    title = UNTRUSTED.normalizeLinkText(link).removeprefix("attachment:")[:100]
+    if name:
+        words = _("[picture {title}: above]", title=title)
+    elif is_pasted:
+        words = _("[picture {title}: below]", title=title)
+    else:
+        words = _("[picture {title}: not shown here]", title=title)
+    return f'<span class="no-picture">{words}</span>{caption}'
 
 
 def _link_open(renderer: Any, tokens: Any, at: int, options: Any, env: Any) -> str:

@@ -54,4 +54,4 @@ def _marked_in(path: Path) -> Iterator[Entry]:
     method = "jinja2.ext:babel_extract" if path.suffix == ".html" else "python"
     found = extract_from_file(method, path, KEYWORDS, ["Translators:"], {"silent": "false"}, True)
     for _line, english, comments, _context in found:
-        yield english, " ".join([f"{path.name}", *comments])
+        yield english, ". ".join([path.name, *comments])

@@ -7,9 +7,11 @@ to a syntax that an old Python can read for long enough to say that it is too ol
 from __future__ import annotations
 
 import atexit
+import gettext
 import hashlib
 import importlib
 import importlib.util
+import io
 import json
 import os
 import shutil
@@ -23,6 +25,10 @@ OLDEST_PYTHON = (3, 11)
 KIT = "marginkit"
 # For each assignment, the digest of each file that it has unpacked into a folder.
 LEDGER = ".marginlab-unpacked.json"
+CATALOGUE = f"{KIT}/language.mo"
+
+# The kit cannot translate for us: a package that it needs may be missing.
+_language = gettext.NullTranslations()
 
 
 def start(archive: ZipFile, assignment: str, names: list[str], packages: dict[str, str]) -> None:
@@ -30,10 +36,13 @@ def start(archive: ZipFile, assignment: str, names: list[str], packages: dict[st
 
     `names` are the files in the archive. `packages` has pip's name for each required module.
     """
+    files = {name: archive.read(name) for name in names}
+    if CATALOGUE in files:
+        _language.add_fallback(gettext.GNUTranslations(io.BytesIO(files[CATALOGUE])))
     if sys.version_info < OLDEST_PYTHON:
         needed, found = ".".join(map(str, OLDEST_PYTHON)), sys.version.split()[0]
-        print(f"This notebook is made for Python {needed} or later, and this is Python {found}.")
-    files = {name: archive.read(name) for name in names}
+        too_old = _("This notebook is made for Python {needed} or later, and this is Python {own}.")
+        print(too_old.format(needed=needed, own=found))
     kit = {name: data for name, data in files.items() if name.startswith(f"{KIT}/")}
     install_kit(kit)
     if len(files) > len(kit):
@@ -59,19 +68,21 @@ def deliver(files: dict[str, bytes], assignment: str) -> None:
     """Put the files beside the notebook. Where that cannot be done, work in another folder."""
     home = Path.cwd()
     folder = home / f"{assignment}-files"
-    why = "Another assignment has files of the same names here."
+    why = _("Another assignment has files of the same names here.")
     try:
         if not (folder / LEDGER).exists() and not _clashes(home, files, assignment):
             folder = home
         _unpack(folder, files, assignment)
     except OSError:
         folder = _temporary_folder(f"{assignment}-")
-        why = "Files cannot be written here, so what your code saves is lost when the kernel stops."
+        why = _(
+            "Files cannot be written here, so what your code saves is lost when the kernel stops."
+        )
         _unpack(folder, files, assignment)
     if folder != home:
         os.chdir(folder)
         sys.path[1:1] = [str(folder), str(home)]  # the student's own modules are still at home
-        print(f"{why} This notebook works in {folder}.")
+        print(why, _("This notebook works in {folder}.").format(folder=folder))
 
 
 def _clashes(folder: Path, files: dict[str, bytes], assignment: str) -> bool:
@@ -97,7 +108,8 @@ def _unpack(folder: Path, files: dict[str, bytes], assignment: str) -> None:
         if found is None or found == before.get(name):
             _write(path, data)
         else:
-            print(f"Your own {name} is used. For the handed-out one, rename yours and run again.")
+            kept = _("Your own {name} is used. For the handed-out one, rename yours and run again.")
+            print(kept.format(name=name))
     now = {name: _digest(data) for name, data in files.items()}
     if now != before:
         _write(folder / LEDGER, json.dumps({**ledger, assignment: now}).encode())
@@ -135,15 +147,21 @@ def explain_missing(packages: dict[str, str]) -> None:
             causes = missing & failed
         if causes:
             names = " ".join(sorted({packages[module] for module in missing}))
-            error = MissingPackage(
-                f"A package is missing. Run `%pip install {names}` in a new cell,"
+            remedy = _(
+                "A package is missing. Run `%pip install {names}` in a new cell,"
                 " and then run the notebook again from the top."
             )
+            error = MissingPackage(remedy.format(names=names))
         shell.showtraceback((type(error), error, traceback), tb_offset=tb_offset)
 
     shell = get_ipython()
     if shell and not all(map(importlib.util.find_spec, packages)):
         shell.set_custom_exc((ModuleNotFoundError, NameError), show)
+
+
+def _(sentence: str) -> str:
+    """Return a sentence in the hand-out's language. `generate` has checked its placeholders."""
+    return _language.gettext(sentence)
 
 
 def _temporary_folder(prefix: str) -> Path:

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from . import draw
 from .data import four_points, three_points, two_clouds
+from .language import N_
+from .lettering import caption
 from .showing import Slider, of_notebook
 from .yours import Answer, Waiting
 
@@ -46,7 +48,7 @@ def _data(ax: Axes, X: np.ndarray, y: np.ndarray, pad: float = 1.0) -> None:
 @of_notebook()
 def normal(w: ArrayLike, b: float) -> None:
     ax = _normal(w, b, (0, b))
-    ax.set_title("w is at a right angle to its line")
+    ax.set_title(caption("w is at a right angle to its line"))
     ax.legend(loc="lower right")
 
 
@@ -55,16 +57,16 @@ def converted(line_to_hyperplane: Answer, slope: float, intercept: float) -> Non
     w, b = line_to_hyperplane(slope, intercept)
     ax = _normal(w, b, (0, intercept))
     _wanted(ax, slope, intercept)
-    ax.set_title("Your line should lie on the thick one")
+    ax.set_title(caption("Your line should lie on the thick one"))
 
 
 @of_notebook()
 def rewritten(w: ArrayLike, b: float, direction: ArrayLike) -> None:
     ax = _normal(w, b, (0, 1))
     along = np.asarray(direction, float)
-    draw.arrow(ax, (0, 1), (0, 1) + 2 * along / np.hypot(*along), "direction", draw.BLUE)
+    draw.arrow(ax, (0, 1), (0, 1) + 2 * along / np.hypot(*along), caption("direction"), draw.BLUE)
     _wanted(ax, -0.5, 1)
-    ax.set_title(f"Your w · direction = {np.dot(w, along) + 0.0:.3g}")
+    ax.set_title(caption("Your w · direction = {product:.3g}", product=np.dot(w, along) + 0.0))
 
 
 @of_notebook()
@@ -79,11 +81,11 @@ def margins(functional_margins: Answer, w: ArrayLike, b: float) -> None:
     draw.arrow(ax, foot, foot + normal / np.hypot(*normal), "w")
     for point, value in zip(X, values, strict=True):
         ax.annotate(f"m = {value:.3g}", point, (0, 8), textcoords="offset points", ha="center")
-    ax.set_title("Your functional margin of each point")
+    ax.set_title(caption("Your functional margin of each point"))
     ax.legend(loc="upper left")
 
 
-@of_notebook(degrees=Slider("angle of w", 70, min=0, max=360, step=5))
+@of_notebook(degrees=Slider(N_("angle of w"), 70, min=0, max=360, step=5))
 def turning(count_errors: Answer, geometric_margin: Answer, *, degrees: float) -> None:
     w = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
     errors = count_errors(*two_clouds(), w, 0.0)
@@ -92,7 +94,8 @@ def turning(count_errors: Answer, geometric_margin: Answer, *, degrees: float) -
     _data(ax, *two_clouds(), pad=0.6)
     draw.line(ax, w, 0)
     draw.arrow(ax, (0, 0), w, "w")
-    ax.set_title(f"{degrees:g}°: errors {errors:g}, geometric margin {margin:.3f}")
+    title = N_("{degrees:g}°: errors {errors:g}, geometric margin {margin:.3f}")
+    ax.set_title(caption(title, degrees=degrees, errors=errors, margin=margin))
     ax.legend(loc="lower right")
 
 
@@ -111,22 +114,23 @@ def _step(w: ArrayLike, b: float, x1: ArrayLike, x2: ArrayLike, title: str) -> N
 
 @of_notebook()
 def crossing(w: ArrayLike, b: float, x1: ArrayLike, x2: ArrayLike) -> None:
-    _step(w, b, x1, x2, "From the edge −1 to the edge +1, along w")
+    _step(w, b, x1, x2, caption("From the edge −1 to the edge +1, along w"))
 
 
 @of_notebook()
 def stepped(step_across: Answer, w: ArrayLike, b: float, x1: ArrayLike) -> None:
     lam, x2 = step_across(np.array(x1, float), np.array(w, float))
-    _step(w, b, x1, x2, f"Your λ = {lam:.3g}: x₂ should be on the far edge")
+    _step(w, b, x1, x2, caption("Your λ = {lam:.3g}: x₂ should be on the far edge", lam=lam))
 
 
-@of_notebook(scale=Slider("scale", 2, min=0.25, max=4, step=0.25))
+@of_notebook(scale=Slider(N_("scale"), 2, min=0.25, max=4, step=0.25))
 def rescaling(band_width: Answer, w: ArrayLike, b: float, *, scale: float) -> None:
     width = band_width(scale * np.array(w, float))
     (ax,) = draw.panels(width=5.2)
     _data(ax, *two_clouds(), pad=0.6)
     draw.band(ax, scale * np.array(w, float), scale * b)
-    ax.set_title(f"w and b times {scale:g}: your band width is {width:.3f}")
+    title = N_("w and b times {scale:g}: your band width is {width:.3f}")
+    ax.set_title(caption(title, scale=scale, width=width))
     ax.legend(loc="lower right")
 
 
@@ -136,7 +140,7 @@ def candidates(lines: Lines) -> None:
     _data(ax, *four_points())
     for (name, (w, b)), dashes in zip(lines.items(), ("-", "--", "-."), strict=True):
         draw.line(ax, w, b, linestyle=dashes, label=name)
-    ax.set_title("Three lines without an error")
+    ax.set_title(caption("Three lines without an error"))
     ax.legend(loc="upper right", fontsize="small")
 
 
@@ -147,7 +151,7 @@ def bands(canonical_scale: Answer, band_width: Answer, lines: Lines) -> None:
         raise NotImplementedError
     axes = _four_point_panels(lines)
     for ax, (name, (w, b)) in zip(axes, lines.items(), strict=True):
-        ax.set_title(f"{name}: {_measured_band(ax, canonical_scale, band_width, w, b)}")
+        _measured_band(ax, name, canonical_scale, band_width, w, b)
     draw.legend(axes)
 
 
@@ -157,7 +161,7 @@ def compared(canonical_scale: Answer, lines: Lines) -> None:
     axes = _four_point_panels(lines)
     for ax, (name, (w, b)) in zip(axes, lines.items(), strict=True):
         draw.band(ax, *canonical_scale(*four_points(), np.array(w, float), b))
-        ax.set_title(f"The band of {name}")
+        ax.set_title(caption("The band of {name}", name=name))
     draw.legend(axes)
 
 
@@ -174,13 +178,13 @@ def own_line(
     X, y = four_points()
     wrong = np.asarray(functional_margins(X, y, np.array(w, float), b), float) <= 0
     left, right = _four_point_panels({"C": line_c, "yours": (w, b)})
-    left.set_title(f"C: {_measured_band(left, canonical_scale, band_width, *line_c)}")
+    _measured_band(left, "C", canonical_scale, band_width, *line_c)
     if wrong.any():
         draw.line(right, w, b)
-        draw.rings(right, X[wrong], "error")
-        right.set_title(f"yours: errors on {wrong.sum()} of 4 points")
+        draw.rings(right, X[wrong], caption("error"))
+        right.set_title(caption("yours: errors on {count} of 4 points", count=wrong.sum()))
     else:
-        right.set_title(f"yours: {_measured_band(right, canonical_scale, band_width, w, b)}")
+        _measured_band(right, caption("yours"), canonical_scale, band_width, w, b)
     draw.legend([left, right])
 
 
@@ -196,18 +200,20 @@ def _four_point_panels(lines: Lines) -> list[Axes]:
 
 
 def _measured_band(
-    ax: Axes, canonical_scale: Answer, band_width: Answer, w: ArrayLike, b: float
-) -> str:
-    """Draw a line's band, or the line alone if it has no canonical scale. Return a title."""
+    ax: Axes, name: str, canonical_scale: Answer, band_width: Answer, w: ArrayLike, b: float
+) -> None:
+    """Draw a line's band with its width, or the line alone if it has no canonical scale."""
     try:
         w, b = canonical_scale(*four_points(), np.array(w, float), b)
     except Waiting as reason:
         if not isinstance(reason.__cause__, ValueError):
             raise
         draw.line(ax, w, b)
-        return "no canonical scale"
+        ax.set_title(caption("{name}: no canonical scale", name=name))
+        return
     draw.band(ax, w, b)
-    return f"width {band_width(np.array(w, float)):.4f}"
+    width = band_width(np.array(w, float))
+    ax.set_title(caption("{name}: width {width:.4f}", name=name, width=width))
 
 
 @of_notebook()
@@ -216,16 +222,23 @@ def programme(primal_objective: Answer, constraints: Answer, w: ArrayLike, b: fl
     objective = [primal_objective(c * normal) for c in scales]
     worst = np.array([max(constraints(*four_points(), c * normal, c * b)) for c in scales])
     (ax,) = draw.panels(width=6, height=3.6)
-    ax.plot(scales, objective, color=draw.BLUE, label="your objective")
-    ax.plot(scales, worst, "--", color=draw.ORANGE, label="your largest constraint")
+    ax.plot(scales, objective, color=draw.BLUE, label=caption("your objective"))
+    ax.plot(scales, worst, "--", color=draw.ORANGE, label=caption("your largest constraint"))
     ax.axhline(0, color=draw.GREY, linewidth=1)
-    shade: dict[str, Any] = {"color": draw.GREEN, "alpha": 0.1, "label": "all constraints hold"}
+    shade: dict[str, Any] = {
+        "color": draw.GREEN,
+        "alpha": 0.1,
+        "label": caption("all constraints hold"),
+    }
     ax.fill_between(scales, 0, 1, where=worst <= 0, transform=ax.get_xaxis_transform(), **shade)
-    ax.set(xlabel="factor on w and b", title="The best factor is the smallest that is allowed")
+    ax.set(
+        xlabel=caption("factor on w and b"),
+        title=caption("The best factor is the smallest that is allowed"),
+    )
     ax.legend(loc="upper left")
 
 
-@of_notebook(a=Slider("multiplier a", 0.25, min=0, max=1, step=0.05))
+@of_notebook(a=Slider(N_("multiplier a"), 0.25, min=0, max=1, step=0.05))
 def penalties(lagrangian: Answer, *, a: float) -> None:
     """Draw the Lagrangian of the three points for w = (c, 0), b = 0 and α = (a, a, 0)."""
     X, y = three_points()
@@ -234,15 +247,21 @@ def penalties(lagrangian: Answer, *, a: float) -> None:
     best = lengths[heights.argmin()]
     left, right = draw.panels(2, height=3.9)
     left.plot(lengths, heights, color=draw.BLUE)
-    left.plot(best, heights.min(), "*", markersize=15, color=draw.ORANGE, label="smallest L")
-    left.axvspan(1, 2.2, color=draw.GREEN, alpha=0.1, label="all constraints hold")
-    left.set(xlim=(-0.05, 2.2), xlabel="c, for w = (c, 0)", ylabel="your Lagrangian L")
-    left.set_title(f"With a = {a:g}, L is smallest at c = {best:.2g}")
+    left.plot(
+        best, heights.min(), "*", markersize=15, color=draw.ORANGE, label=caption("smallest L")
+    )
+    left.axvspan(1, 2.2, color=draw.GREEN, alpha=0.1, label=caption("all constraints hold"))
+    left.set(
+        xlim=(-0.05, 2.2), xlabel=caption("c, for w = (c, 0)"), ylabel=caption("your Lagrangian L")
+    )
+    left.set_title(caption("With a = {a:g}, L is smallest at c = {c:.2g}", a=a, c=best))
     draw.frame(right, [*X, (-2, -1)], pad=0.9)
     draw.points(right, X, y)
     if best:
         draw.band(right, [best, 0], 0)
-    right.set_title(f"The band of w = ({best:.2g}, 0)" if best else "With w = 0 there is no band")
+        right.set_title(caption("The band of w = ({c:.2g}, 0)", c=best))
+    else:
+        right.set_title(caption("With w = 0 there is no band"))
     draw.legend([left, right])
 
 
@@ -253,5 +272,5 @@ def multipliers(w: ArrayLike, b: float, alpha: ArrayLike) -> None:
     _data(ax, X, y)
     draw.band(ax, w, b)
     draw.multipliers(ax, X, alpha)
-    ax.set_title("The best line, and the multiplier of each point")
+    ax.set_title(caption("The best line, and the multiplier of each point"))
     draw.legend([ax])

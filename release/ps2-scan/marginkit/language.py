@@ -6,7 +6,6 @@ another language has its catalogue beside this file. The grader chooses one with
 
 import gettext
 import io
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,9 +21,9 @@ _chosen: ContextVar[gettext.NullTranslations | None] = ContextVar("language", de
 
 
 @contextmanager
-def speaking(catalogue: gettext.NullTranslations) -> Iterator[None]:
+def speaking(translations: gettext.NullTranslations) -> Iterator[None]:
     """Use this catalogue for all text that the block puts into words."""
-    token = _chosen.set(catalogue)
+    token = _chosen.set(translations)
     try:
         yield
     finally:
@@ -33,18 +32,27 @@ def speaking(catalogue: gettext.NullTranslations) -> Iterator[None]:
 
 def translated(text: str) -> str:
     """Return the translation of a text that has no placeholders, such as an instructor's advice."""
-    return _catalogue().gettext(text) if text else ""  # the empty key holds the catalogue's header
+    return catalogue().gettext(text) if text else ""  # the empty key holds the catalogue's header
 
 
 def _(template: str, /, **values: object) -> str:
     """Return the translation of one of our sentences, with the values in its {placeholders}."""
-    return _filled(translated(template), template, values)
+    return fitting(template).format_map(values)
+
+
+def fitting(template: str) -> str:
+    """Return the translation of one of our sentences, with its placeholders still in it."""
+    return _if_it_fits(translated(template), template)
 
 
 def ngettext(one: str, several: str, count: int, /, **values: object) -> str:
     """Like `_`, for a sentence whose form depends on the number `count`."""
     english = one if count == 1 else several
-    return _filled(_catalogue().ngettext(one, several, count), english, values | {"count": count})
+    try:
+        translation = catalogue().ngettext(one, several, count)
+    except ArithmeticError:  # the catalogue's rule for plurals is a formula
+        translation = english
+    return _if_it_fits(translation, english).format(count=count, **values)
 
 
 def N_(template: str) -> str:
@@ -54,7 +62,7 @@ def N_(template: str) -> str:
 
 def code() -> str:
     """Return the tag of the present language as HTML writes it, such as en or zh-Hans."""
-    return _catalogue().info().get("language", "en").replace("_", "-")
+    return catalogue().info().get("language", "en").replace("_", "-")
 
 
 @lru_cache(maxsize=1024)
@@ -66,14 +74,19 @@ def placeholders(template: str) -> frozenset[tuple[str | None, ...]] | None:
         return None
 
 
-def _filled(translation: str, english: str, values: dict[str, object]) -> str:
-    """Fill in a translation, or the English if the translation has other placeholders."""
-    fits = placeholders(translation) == placeholders(english)
-    return (translation if fits else english).format_map(values)
-
-
-def _catalogue() -> gettext.NullTranslations:
+def catalogue() -> gettext.NullTranslations:
+    """Return the catalogue of the present language."""
     return _chosen.get() or _handed_out()
+
+
+def all_translations() -> list[str]:
+    entries = getattr(catalogue(), "_catalog", {})  # gettext has no public way to list them
+    return [text for english, text in entries.items() if english]
+
+
+def _if_it_fits(translation: str, english: str) -> str:
+    """Return a translation, or the English if the translation has other placeholders."""
+    return translation if placeholders(translation) == placeholders(english) else english
 
 
 @cache
@@ -81,5 +94,5 @@ def _handed_out() -> gettext.NullTranslations:
     try:
         data = (resources.files("marginkit") / CATALOGUE).read_bytes()
         return gettext.GNUTranslations(io.BytesIO(data))
-    except (OSError, ValueError, LookupError, struct.error):  # there is none, or it is damaged
+    except Exception:  # there is none, or it is damaged: gettext's errors have no class in common
         return ENGLISH

@@ -17,7 +17,8 @@ from IPython import get_ipython
 from IPython.display import Image, display
 from IPython.utils.capture import capture_output
 
-from . import guard
+from . import guard, lettering
+from .language import N_, _, translated
 from .outcome import failure
 from .plain import plain
 from .wording import clip, show
@@ -25,20 +26,21 @@ from .yours import Answer, Waiting, answer_to, look_up
 
 P = ParamSpec("P")
 WIDGET = "application/vnd.jupyter.widget-view+json"
-RUN_AGAIN = "Run this cell again to use the slider."
+RUN_AGAIN = N_("Run this cell again to use the slider.")
+NO_VALUES = N_("This picture waits for values that it can draw. {error}")
+NO_FUNCTION = N_(
+    "This picture waits for `{name}` to be a function. Run the cell with its `def` again."
+)
+ODD_VALUES = N_("This picture waits for values of the right type and shape from {names}.")
 # A slider dies with its kernel. JupyterLab then puts an error in its place, as bare text.
 DEAD_SLIDER = (
     ".jp-OutputArea:has(.marginkit-note) .jp-OutputArea-output.jupyter-widgets:not(:has(*))"
-)
-STYLE = (
-    f"<style>{DEAD_SLIDER} {{font-size: 0}} {DEAD_SLIDER}::after"
-    f" {{content: '{RUN_AGAIN}'; font-size: var(--jp-ui-font-size1)}}</style>"
 )
 
 
 @dataclass(frozen=True)
 class Slider:
-    label: str
+    label: str  # in English; it is translated when it is shown
     start: float
     min: float = 0.0
     max: float = 100.0
@@ -53,14 +55,14 @@ def picture(draw: Callable[P, None]) -> Callable[P, None]:
         try:
             if any(value is ... for value in (*args, *kwargs.values())):
                 raise NotImplementedError
-            with _showing_figures(), guard.few_lines():
+            with lettering.with_fonts(), _showing_figures(), guard.few_lines():
                 draw(*args, **kwargs)
         except Waiting as reason:
-            print(f"This picture waits for {reason}")
+            print(reason)
         except NotImplementedError:
-            print("This picture waits for the exercises that it uses.")
+            print(_("This picture waits for the exercises that it uses."))
         except (Exception, SystemExit) as error:
-            print(f"This picture waits for values that it can draw. {failure(error).text}")
+            print(_(NO_VALUES, error=failure(error).text))
 
     return calmly
 
@@ -92,7 +94,7 @@ def of_notebook(**sliders: Slider) -> Callable[[Callable[..., None]], Callable[.
                 _draw(draw, args, keywords | dict(zip(sliders, values, strict=True)), notebook)
                 if prediction:
                     words = said if isinstance(said, str) else str(show(plain(said)))
-                    print(f"You predicted: {clip(words)}")
+                    print(_("You predicted: {prediction}", prediction=clip(words)))
 
             if sliders:
                 _under_sliders(at, list(sliders.values()))
@@ -124,7 +126,7 @@ def _draw(
     signature = inspect.signature(draw)
     for parameter, value in signature.bind(*values, **named).arguments.items():
         if signature.parameters[parameter].annotation is Answer and not callable(value):
-            raise Waiting(f"`{parameter}` to be a function. Run the cell with its `def` again.")
+            raise Waiting(_(NO_FUNCTION, name=parameter))
     try:
         draw(*values, **named)
     except (Waiting, NotImplementedError):
@@ -135,7 +137,7 @@ def _draw(
         if not names:
             raise
         listed = ", ".join(f"`{name}`" for name in dict.fromkeys(names))
-        raise Waiting(f"values of the right type and shape from {listed}.") from error
+        raise Waiting(_(ODD_VALUES, names=listed)) from error
 
 
 @contextmanager
@@ -176,7 +178,7 @@ def _under_sliders(draw: Callable[..., None], sliders: Sequence[Slider]) -> None
         import ipywidgets
     except ImportError:
         first.show()
-        print("Install ipywidgets to move this picture with a slider.")
+        print(_("Install ipywidgets to move this picture with a slider."))
         return
     controls = [
         ipywidgets.FloatSlider(
@@ -184,7 +186,7 @@ def _under_sliders(draw: Callable[..., None], sliders: Sequence[Slider]) -> None
             min=one.min,
             max=one.max,
             step=one.step,
-            description=one.label,
+            description=translated(one.label),
             continuous_update=False,
             readout_format=".2f" if one.step % 1 else ".0f",
             style={"description_width": "initial"},
@@ -192,10 +194,10 @@ def _under_sliders(draw: Callable[..., None], sliders: Sequence[Slider]) -> None
         for one in sliders
     ]
     view = {"model_id": ipywidgets.VBox(controls).model_id, "version_major": 2, "version_minor": 0}
-    display({WIDGET: view, "text/plain": RUN_AGAIN}, raw=True)
+    display({WIDGET: view, "text/plain": _(RUN_AGAIN)}, raw=True)
     handles = [display(bundle, raw=True, display_id=True) for bundle in _note_and_picture(first)]
 
-    def redraw(_: Any) -> None:
+    def redraw(change: Any) -> None:
         with capture_output() as drawn:
             draw(*(round(control.value, 9) for control in controls))
         for handle, bundle in zip(handles, _note_and_picture(drawn), strict=True):
@@ -205,8 +207,17 @@ def _under_sliders(draw: Callable[..., None], sliders: Sequence[Slider]) -> None
         control.observe(redraw, "value")
 
 
+def _style() -> str:
+    """Return the style that puts our sentence in place of a dead slider's error."""
+    words = "".join(f"\\{ord(one):x} " if one in "'\\<\n" else one for one in _(RUN_AGAIN))
+    return (
+        f"<style>{DEAD_SLIDER} {{font-size: 0}} {DEAD_SLIDER}::after"
+        f" {{content: '{words}'; font-size: var(--jp-ui-font-size1)}}</style>"
+    )
+
+
 def _note_and_picture(drawn: Any) -> list[dict[str, Any]]:
     text = drawn.stdout.rstrip()
-    note = f'{STYLE}<pre class="marginkit-note" style="margin: 0">{html.escape(text)}</pre>'
+    note = f'{_style()}<pre class="marginkit-note" style="margin: 0">{html.escape(text)}</pre>'
     image = drawn.outputs[-1].data if drawn.outputs else {"text/plain": ""}
     return [{"text/html": note, "text/plain": text}, image]

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from . import draw
 from .data import two_clouds
+from .language import N_
+from .lettering import caption
 from .showing import Slider, of_notebook
 from .solver import solve
 from .wording import clip
@@ -26,12 +28,14 @@ def _band(ax: Axes, X: np.ndarray, y: np.ndarray, line: Sequence[Any], around: A
 
 def _support(ax: Axes, X: np.ndarray, indices: np.ndarray) -> str:
     """Ring the support vectors, and name them for the title: labels would hide each other."""
-    draw.rings(ax, X[indices], "support vector")
-    return "support vectors " + clip(", ".join(map(str, indices)), 30)
+    draw.rings(ax, X[indices], caption("support vector"))
+    return caption("support vectors {indices}", indices=clip(", ".join(map(str, indices)), 30))
 
 
 def _before(ax: Axes, line: Sequence[Any]) -> None:
-    draw.line(ax, line[0], line[1], color=draw.GREEN, linewidth=6, alpha=0.3, label="line before")
+    draw.line(
+        ax, line[0], line[1], color=draw.GREEN, linewidth=6, alpha=0.3, label=caption("line before")
+    )
 
 
 def _mark(ax: Axes, point: ArrayLike, marker: str, label: str) -> None:
@@ -74,17 +78,20 @@ def inspected(
     (ax,) = draw.panels(width=5.6, height=5.2)
     smallest, support = _fit(ax, inspect_fit, X, y, C, around=X)
     margin = _reading(smallest, "margin" in asked)
-    ax.set_title(f"Your smallest functional margin {margin}\n{support}")
+    title = caption("Your smallest functional margin {margin}", margin=margin)
+    ax.set_title(f"{title}\n{support}")
     draw.legend([ax])
 
 
-@of_notebook(std=Slider("deviation", 0.75, min=STD_BEFORE, max=STD_LARGEST, step=0.01))
+@of_notebook(std=Slider(N_("deviation"), 0.75, min=STD_BEFORE, max=STD_LARGEST, step=0.01))
 def spreading(inspect_fit: Answer, C: float, *, std: float, asked: Collection[float] = ()) -> None:
     axes, around = draw.panels(2, width=4, height=5.8), two_clouds(STD_LARGEST)[0]
-    for ax, when, value in zip(axes, ("Before", "After"), (STD_BEFORE, std), strict=True):
+    titles = N_("Before: deviation {std:g}"), N_("After: deviation {std:g}")
+    for ax, title, value in zip(axes, titles, (STD_BEFORE, std), strict=True):
         smallest, support = _fit(ax, inspect_fit, *two_clouds(value), C, around)
-        margin = f"smallest functional margin {_reading(smallest, value in asked)}"
-        ax.set_title(f"{when}: deviation {value:g}\n{margin}\n{support}")
+        reading = _reading(smallest, value in asked)
+        margin = caption("smallest functional margin {margin}", margin=reading)
+        ax.set_title(f"{caption(title, std=value)}\n{margin}\n{support}")
     draw.legend(axes)
 
 
@@ -105,13 +112,15 @@ def spread(
     for run, head, dashes in zip(runs, heads, ("-", "--"), strict=True):
         left.plot(fine, run, dashes, label=head)
     left.axhline(0, color=draw.GREY, linewidth=1)
-    left.set(xlabel="standard deviation", ylabel="your smallest functional margin")
+    left.set(
+        xlabel=caption("standard deviation"), ylabel=caption("your smallest functional margin")
+    )
     left.legend(loc="lower left")
     shown = np.searchsorted(fine, stds)
     rows = [
         [f"{fine[k]:.2f}", *(_reading(run[k], fine[k] in asked) for run in runs)] for k in shown
     ]
-    _table(right, ["deviation", *heads], rows)
+    _table(right, [caption("deviation"), *heads], rows)
 
 
 @of_notebook()
@@ -125,16 +134,25 @@ def gaps(
     bars = left.bar([f"{count:,}" for count in counts], found, color=draw.BLUE, log=True)
     left.bar_label(bars, fmt="%.3e", padding=2)
     left.margins(y=0.12)
-    left.set(xlabel="directions", ylabel="your gap (log scale)", title="The gap of each grid")
+    left.set(
+        xlabel=caption("directions"),
+        ylabel=caption("your gap (log scale)"),
+        title=caption("The gap of each grid"),
+    )
 
     best, finest = _degrees(solve(X, y, C)[0]), counts[-3:]
     for row, count in enumerate(finest):
         angles = np.linspace(0, 360, count + 1)
         right.plot(angles, np.full(count + 1, row), "|", markersize=16, color=draw.BLUE)
-    right.axvline(best, color=draw.ORANGE, linestyle="--", label=f"the solver's w: {best:.3f}°")
+    label = caption("the solver's w: {degrees:.3f}°", degrees=best)
+    right.axvline(best, color=draw.ORANGE, linestyle="--", label=label)
     right.set_yticks(range(len(finest)), [f"{count:,}" for count in finest])
     right.set(xlim=(best - 0.5, best + 0.9), ylim=(len(finest) - 0.5, -0.8))
-    right.set(xlabel="angle, in degrees", ylabel="directions", title="The grids, close up")
+    right.set(
+        xlabel=caption("angle, in degrees"),
+        ylabel=caption("directions"),
+        title=caption("The grids, close up"),
+    )
     right.legend(loc="upper right")
 
 
@@ -152,8 +170,8 @@ def added(
 
 
 @of_notebook(
-    first=Slider("first coordinate", 2, min=REACH[0][0], max=REACH[1][0], step=0.1),
-    second=Slider("second coordinate", -2, min=REACH[0][1], max=REACH[1][1], step=0.1),
+    first=Slider(N_("first coordinate"), 2, min=REACH[0][0], max=REACH[1][0], step=0.1),
+    second=Slider(N_("second coordinate"), -2, min=REACH[0][1], max=REACH[1][1], step=0.1),
 )
 def moving(
     add_point: Answer,
@@ -186,13 +204,14 @@ def _with_new_points(
         support = _support(
             ax, np.array([*X, place] if place else X), np.round(fit[2], 6).nonzero()[0]
         )
-        title = "Before"
+        title = caption("Before")
         if place:
             _before(ax, before)
-            _mark(ax, place, "*", "new point")
+            _mark(ax, place, "*", caption("new point"))
             is_asked = tuple(place) in asked
-            title = f"With ({place[0]:g}, {place[1]:g}): its α is {_reading(fit[2][-1], is_asked)}"
-            support = "support vectors ?" if is_asked else support
+            point, alpha = f"({place[0]:g}, {place[1]:g})", _reading(fit[2][-1], is_asked)
+            title = caption("With {point}: its α is {alpha}", point=point, alpha=alpha)
+            support = caption("support vectors {indices}", indices="?") if is_asked else support
         ax.set_title(f"{title}\n{_equation(fit)}\n{support}", fontsize="medium")
     draw.legend(axes)
 
@@ -212,20 +231,26 @@ def disturbed(
     without = delete_point(X, y, delete, C)
     moved = nudge_point(X, y, nudge, np.array(step, float), C)
     before = solve(X, y, C)
-    lines = {"Before": before, f"Point {delete} deleted": without, f"Point {nudge} moved": moved}
+    lines = {
+        N_("Before: w at {degrees}°"): before,
+        N_("Point {delete} deleted: w at {degrees}°"): without,
+        N_("Point {nudge} moved: w at {degrees}°"): moved,
+    }
     axes = draw.panels(3, width=3.9, height=5)
     nudged = X.copy()
     nudged[nudge] += step
     for ax, (title, line), shown in zip(axes, lines.items(), (X, X, nudged), strict=True):
         _band(ax, shown, y, line, around=X)
-        ax.set_title(f"{title}: w at {_degrees(line[0]):.3f}°\n{_equation(line)}", size="medium")
-    if "turn" in asked:
-        axes[2].set_title(f"Point {nudge} moved: w at ?°\n", size="medium")
+        degrees, equation = f"{_degrees(line[0]):.3f}", _equation(line)
+        if "turn" in asked and shown is nudged:
+            degrees, equation = "?", ""
+        heading = caption(title, delete=delete, nudge=nudge, degrees=degrees)
+        ax.set_title(f"{heading}\n{equation}", size="medium")
     for ax in axes[1:]:
         _before(ax, before)
-    _mark(axes[1], X[delete], "x", "deleted")
-    _mark(axes[2], X[nudge], "+", "moved from")
-    _mark(axes[2], nudged[nudge], "*", "moved to")
+    _mark(axes[1], X[delete], "x", caption("deleted"))
+    _mark(axes[2], X[nudge], "+", caption("moved from"))
+    _mark(axes[2], nudged[nudge], "*", caption("moved to"))
     draw.legend(axes)
 
 
@@ -242,7 +267,8 @@ def held_out(
     axes = draw.panels(len(Cs), width=3, height=4.7)
     for ax, C, (width, errors) in zip(axes, Cs, rows, strict=True):
         _band(ax, X, y, solve(X, y, C), around=X)
-        title = f"C = {C:g}: width {width:.3f}\n{errors:g} errors in {len(y_test):,} held out"
-        ax.set_title(title, size="medium")
+        title = N_("C = {C:g}: width {width:.3f}\n{errors:g} errors in {count:,} held out")
+        numbers = {"C": C, "width": width, "errors": errors, "count": len(y_test)}
+        ax.set_title(caption(title, **numbers), size="medium")
         ax.label_outer()
     draw.legend(axes)

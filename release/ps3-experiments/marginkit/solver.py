@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_matrix
 
+from .language import _
+
 TOLERANCE = 1e-12
 
 
@@ -28,18 +30,20 @@ def solve(X: ArrayLike, y: ArrayLike, C: float) -> tuple[np.ndarray, float, np.n
     cones = [clarabel.NonnegativeConeT(2 * n)]
     found = clarabel.DefaultSolver(csc_matrix(P), q, csc_matrix(A), h, cones, settings).solve()
     if str(found.status) not in ("Solved", "AlmostSolved"):
-        raise RuntimeError(f"the solver gave up ({found.status}); try a smaller C")
+        raise RuntimeError(_("the solver gave up ({status}); try a smaller C", status=found.status))
     return np.array(found.x[:d]), found.x[d], np.array(found.z[:n])
 
 
 def _checked(X: ArrayLike, y: ArrayLike, C: float) -> tuple[np.ndarray, np.ndarray]:
     X, y = np.asarray(X, float), np.asarray(y, float)
     if X.ndim != 2 or y.shape != X.shape[:1]:
-        raise ValueError(f"solve needs X (n, d) and y (n,), but got shapes {X.shape} and {y.shape}")
+        raise ValueError(
+            _("solve needs X (n, d) and y (n,), but got shapes {X} and {y}", X=X.shape, y=y.shape)
+        )
     if set(y) != {-1, 1}:
-        raise ValueError("solve needs labels -1 and +1, and at least one of each")
+        raise ValueError(_("solve needs labels -1 and +1, and at least one of each"))
     if not np.isfinite(X).all():
-        raise ValueError("solve needs finite points, but X holds NaN or infinity")
+        raise ValueError(_("solve needs finite points, but X holds NaN or infinity"))
     if np.ndim(C) or not 0 < C < np.inf:
-        raise ValueError(f"solve needs one positive number for C, but got {C}")
+        raise ValueError(_("solve needs one positive number for C, but got {C}", C=C))
     return X, y

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import guard
+from .language import N_, _
 from .outcome import failure
 from .plain import Opaque, plain
 from .wording import shortened, show
@@ -17,9 +18,19 @@ SECONDS = 5.0  # for one call
 CALLS_IN_FULL = 10  # all calls of a function in one picture get this many times as long
 LONGEST_WAIT = 600.0
 
+NOT_DONE = N_("This picture waits for `{name}`: it, or a function that it calls, is not done.")
+TOO_SLOW = N_("This picture waits for `{name}` to finish: it ran for {seconds:.0f} s.")
+RAISED = N_("This picture waits for `{name}`, which raised {error}")
+NO_NUMBERS = N_("This picture waits for `{name}` to return numbers, not {got}.")
+ODD_VALUE = N_("This picture waits for `{name}`, which is {got} now.")
+NO_SUCH_NAME = N_(
+    "This picture waits for `{name}`: nothing has that name. Check the spelling, and run its cell."
+)
+BLANK = N_("This picture waits for your answer in `{name}`.")
+
 
 class Waiting(Exception):
-    """A picture cannot be drawn yet. The text follows the words "This picture waits for"."""
+    """A picture cannot be drawn yet. The text says what it waits for."""
 
 
 @dataclass
@@ -37,18 +48,17 @@ class Answer:
         try:
             value = guard.within(limit, lambda: plain(self.function(*deepcopy(args), **keywords)))
         except NotImplementedError:
-            raise Waiting(f"`{self.name}`: it, or a function that it calls, is not done.") from None
+            raise Waiting(_(NOT_DONE, name=self.name)) from None
         except guard.TooSlow:
-            seconds = self.spent + limit
-            raise Waiting(f"`{self.name}` to finish: it ran for {seconds:.0f} s.") from None
+            raise Waiting(_(TOO_SLOW, name=self.name, seconds=self.spent + limit)) from None
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            raise Waiting(f"`{self.name}`, which raised {failure(error).text}") from error
+            raise Waiting(_(RAISED, name=self.name, error=failure(error).text)) from error
         finally:
             self.spent += time.monotonic() - start
         if _lacks_numbers(value):
-            raise Waiting(f"`{self.name}` to return numbers, not {shortened(show(value), 60)}.")
+            raise Waiting(_(NO_NUMBERS, name=self.name, got=shortened(show(value), 60)))
         return value
 
     def for_more_work(self, times: float) -> "Answer":
@@ -67,10 +77,10 @@ def look_up(argument: Any, notebook: Mapping[str, Any]) -> Any:
             return Answer(argument, value)
         value = plain(value)
         if _lacks_numbers(value):
-            raise Waiting(f"`{argument}`, which is {shortened(show(value), 60)} now.")
+            raise Waiting(_(ODD_VALUE, name=argument, got=shortened(show(value), 60)))
         return value
     if callable(argument):
-        name = getattr(argument, "__name__", "your function")
+        name = getattr(argument, "__name__", _("your function"))
         is_from_notebook = getattr(argument, "__globals__", None) is notebook
         latest = notebook.get(name) if is_from_notebook else None
         return Answer(name, latest if callable(latest) else argument)
@@ -80,9 +90,9 @@ def look_up(argument: Any, notebook: Mapping[str, Any]) -> Any:
 def answer_to(name: str, notebook: Mapping[str, Any]) -> Any:
     """Return the notebook's value of that name, or raise Waiting if it is missing or blank."""
     if name not in notebook:
-        raise Waiting(f"`{name}`: nothing has that name. Check the spelling, and run its cell.")
+        raise Waiting(_(NO_SUCH_NAME, name=name))
     if notebook[name] is ...:
-        raise Waiting(f"your answer in `{name}`.")
+        raise Waiting(_(BLANK, name=name))
     return notebook[name]
 
 

@@ -6,6 +6,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from .language import _
+
 DataSet = tuple[NDArray[np.float64], NDArray[np.float64]]
 
 
@@ -39,7 +41,7 @@ def held_out_clouds(std: float = 0.42) -> DataSet:
 
 def _clouds(noise: NDArray[np.float64], std: float) -> DataSet:
     if not 0 <= std < np.inf:
-        raise ValueError(f"std must be a finite number, zero or more; got {std}")
+        raise ValueError(_("std must be a finite number, zero or more; got {std}", std=std))
     y = np.repeat([-1.0, 1.0], len(noise) // 2)
     centres = np.outer(y, [1.3, 1.0])
     return centres + std * noise, y

@@ -9,16 +9,19 @@ from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from numpy.typing import ArrayLike
 
+from .language import N_, _
+from .lettering import caption
 from .showing import picture as picture
 from .showing import slider as slider
 from .yours import Waiting
 
 BLUE, ORANGE, GREEN, INK, GREY = "#0072b2", "#d55e00", "#00805e", "#222222", "#8a8a8a"
+NO_LINE = N_("This picture waits for a normal vector that is not 0: with w = 0 there is no line.")
 
 
 def panels(count: int = 1, width: float = 4.6, height: float = 4.2) -> list[Axes]:
     layout = ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08)
-    _, axes = plt.subplots(1, count, figsize=(count * width, height), layout=layout)
+    axes = plt.subplots(1, count, figsize=(count * width, height), layout=layout)[1]
     return list(np.ravel(axes))
 
 
@@ -26,14 +29,16 @@ def frame(ax: Axes, around: ArrayLike, pad: float = 1.0) -> None:
     """Show the plane around some points, with right angles that look right."""
     low, high = np.min(around, axis=0) - pad, np.max(around, axis=0) + pad
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
-    ax.set(xlabel="first coordinate", ylabel="second coordinate")
+    ax.set(xlabel=caption("first coordinate"), ylabel=caption("second coordinate"))
     ax.grid(alpha=0.2)
 
 
 def points(ax: Axes, X: np.ndarray, y: np.ndarray) -> None:
     """Filled triangles and hollow circles, so that the classes differ without colour."""
-    ax.scatter(*X[y > 0].T, marker="^", color=BLUE, label="label +1", zorder=3)
-    ax.scatter(*X[y < 0].T, facecolor="white", edgecolor=ORANGE, label="label −1", zorder=3)
+    ax.scatter(*X[y > 0].T, marker="^", color=BLUE, label=caption("label +1"), zorder=3)
+    ax.scatter(
+        *X[y < 0].T, facecolor="white", edgecolor=ORANGE, label=caption("label −1"), zorder=3
+    )
 
 
 def rings(ax: Axes, X: np.ndarray, label: str) -> None:
@@ -89,7 +94,7 @@ def _far_points(ax: Axes, w: ArrayLike, b: float) -> np.ndarray:
     """Two points of a line beyond the frame, solved for along the axis that it follows best."""
     normal = np.asarray(w, float)
     if not normal.any():
-        raise Waiting("a normal vector that is not 0: with w = 0 there is no line.")
+        raise Waiting(_(NO_LINE))
     solved = int(abs(normal).argmax())
     ends = np.empty((2, 2))
     ends[:, 1 - solved] = np.add((ax.get_ylim(), ax.get_xlim())[solved], (-1, 1))
