@@ -68,14 +68,32 @@ class Judges:
             )
         finally:
             self.sandbox.stop()
-        # The student's other notebooks matter to a marker only where an answer may be in them.
-        open_marks = (mark for mark in result.marks if mark.score is None)
-        if not any(mark.held or not result.answers.get(mark.id) for mark in open_marks):
-            others = submission.others(notebook)
-            result = replace(
-                result, unread_files=[name for name in result.unread_files if name not in others]
-            )
-        return file, result
+        return file, _beside_the_others(notebook, result, submission)
+
+
+def _beside_the_others(notebook: Plan, result: Result, submission: Submission) -> Result:
+    """List the student's other notebooks for the marker only where an answer may be in them."""
+    has_a_blank = any(mark.blank for mark in _written(notebook, result))
+    if has_a_blank and (places := submission.with_work_for(notebook, counts_notes=True)):
+        unread = _once([result.unread_files, places])
+        return replace(_without_final_blanks(notebook, result), unread_files=unread)
+    open_marks = (mark for mark in result.marks if mark.score is None)
+    if any(mark.held or not result.answers.get(mark.id) for mark in open_marks):
+        return result
+    others = submission.others(notebook)
+    return replace(result, unread_files=[one for one in result.unread_files if one not in others])
+
+
+def _written(notebook: Plan, result: Result) -> list[Mark]:
+    ids = {cell.id for cell in notebook.source if cell.is_manual}
+    return [mark for mark in result.marks if mark.id in ids]
+
+
+def _without_final_blanks(notebook: Plan, result: Result) -> Result:
+    """Return a result in which a marker decides on the written answers that look blank."""
+    blanks = [mark for mark in _written(notebook, result) if mark.blank]
+    marks = [Mark(one.id, one.points, None) if one in blanks else one for one in result.marks]
+    return replace(result, marks=marks)
 
 
 def joined(parts: Mapping[Plan, tuple[str, Result]]) -> Result:
@@ -85,14 +103,9 @@ def joined(parts: Mapping[Plan, tuple[str, Result]]) -> Result:
     """
     results = {notebook: result for notebook, (_, result) in parts.items()}
     each = list(results.values())
-    has_notes = any(one.notes or one.note_images for one in each)
-    marks = []
-    for notebook, result in results.items():
-        written = {cell.id for cell in notebook.source if cell.is_manual}
-        for mark in result.marks:
-            if has_notes and mark.blank and mark.id in written:
-                mark = Mark(mark.id, mark.points, None)
-            marks.append(replace(mark, id=notebook.key(mark.id)))
+    if any(one.notes or one.note_images for one in each):
+        results = {nb: _without_final_blanks(nb, result) for nb, result in results.items()}
+    marks = [replace(one, id=nb.key(one.id)) for nb, r in results.items() for one in r.marks]
     causes = {one.held: one.why_held for one in each} if all(one.held for one in each) else {}
     return Result(
         held=" ".join(causes),

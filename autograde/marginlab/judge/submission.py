@@ -41,7 +41,7 @@ class Submission:
         pool, extras = self._pool(notebook), self._extras_for(notebook)
         if not self._notebooks:
             raise Held(Say.NO_NOTEBOOK(files=_list(extras)) if extras else Say.NOTHING_HANDED_IN())
-        places = [*extras, *self._with_work_for(notebook, counts_notes=True)]
+        places = [*extras, *self.with_work_for(notebook, counts_notes=True)]
         is_missing = not any(notebook in owners for owners in self._owners.values())
         if is_missing and self.others(notebook):
             if places := [*(name for name in pool if _own_texts(notebook, pool[name])), *places]:
@@ -66,7 +66,7 @@ class Submission:
         code, own = _code(pool[chosen]), _own_texts(notebook, pool[chosen])
         unread = [name for name in self._extras_for(notebook) if not _is_used(name, code)]
         unread += [name for name in pool if _own_texts(notebook, pool[name]) not in ((), own)]
-        strays = self._with_work_for(notebook, counts_notes=False)
+        strays = self.with_work_for(notebook, counts_notes=False)
         unread += [n for n in self.others(notebook) if n in strays or PurePath(n).name in code]
         extras = {name: self._files[name] for name in self._extras}
         files = _beside(chosen, extras, self.plan.limits.scratch_mb * MB / 2)
@@ -172,10 +172,11 @@ class Submission:
         code = "\n".join(map(_code, self._readable_others(notebook).values()))
         return [name for name in self._extras if not _is_used(name, code)]
 
-    def _with_work_for(self, notebook: Plan, counts_notes: bool) -> list[str]:
+    def with_work_for(self, notebook: Plan, counts_notes: bool) -> list[str]:
         """Return the student's other notebooks in which an answer for this one may stand.
 
-        The judge itself finds the notes in a graded notebook, and shows them to the marker.
+        Unless `counts_notes`, text that was added to a graded notebook is no reason: a marker
+        reads it there.
         """
         readable, found = self._readable_others(notebook), []
         for name in self.others(notebook):

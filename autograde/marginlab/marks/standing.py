@@ -134,7 +134,7 @@ def _status(
         return Status.HELD, result.held
     notebooks = map(assignment.plan.notebook_of, unmarked)
     holds = {one.notebook.name: result.seen_from(one.name).held for one in set(notebooks)}
-    faults = [f"{name}: {why}" for name, why in sorted(holds.items()) if why]
+    faults = [f"For {name}: {why}" for name, why in sorted(holds.items()) if why]
     faults += [mark.held for mark in result.marks if mark.held and mark.id in unmarked]
     if faults:
         return Status.HELD, " ".join(dict.fromkeys(faults))

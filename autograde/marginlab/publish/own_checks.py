@@ -32,4 +32,5 @@ def add_cell(notebook: Any, name: str) -> None:
 def renamed(kit: dict[str, bytes], name: str) -> dict[str, bytes]:
     """Return the files of a notebook's kit, with the data of its checks under a name of its own."""
     names = {f"marginkit/{data_file(None)}": f"marginkit/{data_file(name)}"}
-    return {names.get(file, file): content for file, content in kit.items()}
+    # A notebook with no exercise needs no data.
+    return {names.get(file, file): data for file, data in kit.items() if data.strip() != b"{}"}

@@ -90,7 +90,7 @@ def why_no_data(usual: Say = Say.NO_DATA) -> Finding:
     """Return why there are no checks. `usual` is for a notebook that is no hand-out."""
     files = (file.name for file in resources.files("marginkit").iterdir())
     names = sorted(found[1] for file in files if (found := re.fullmatch(data_file("(.+)"), file)))
-    if not names or _notebook in names:
+    if _notebook or not names:
         return usual()
     return Say.WHICH_CHECKS(names=", ".join(map(repr, names)))
 

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from marginlab.course.assignment_plan import id_in
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
 
@@ -13,6 +14,7 @@ from ..gradebook import Book
 from ..hand_marks import Change
 from . import reading, shares
 from .reading import Filled
+from .shares import Share
 
 
 @dataclass
@@ -24,7 +26,8 @@ class Outcome:
 
 def save(assignment: Assignment, book: Book, paths: Sequence[Path]) -> Outcome:
     """Save every row that is in order, and name each file and row that is not."""
-    keys = {row.key: (one, row) for one in shares.remembered(assignment) for row in one.rows}
+    known = (_with_todays_keys(book, share) for share in shares.remembered(assignment))
+    keys = {row.key: (one, row) for one in known for row in one.rows}
     outcome, by_key = Outcome(), defaultdict(list)
     for path in paths:
         try:
@@ -45,12 +48,29 @@ def save(assignment: Assignment, book: Book, paths: Sequence[Path]) -> Outcome:
     return outcome
 
 
+def _with_todays_keys(book: Book, share: Share) -> Share:
+    """Return a share with its questions' present keys. A second notebook changes them."""
+
+    def today(key: str) -> str:
+        alike = [one for one in book.points if id_in(one) == id_in(key)]
+        return alike[0] if len(alike) == 1 else key
+
+    return Share(
+        share.marker,
+        [replace(row, cell=today(row.cell)) for row in share.rows],
+        {today(key): items for key, items in share.items.items()},
+        {today(key): points for key, points in share.points.items()},
+    )
+
+
 def _why_not(book: Book, copies: list[Filled]) -> str:
     """Return why a row cannot be saved, or "". It may stand in the files more than once."""
     first, cell = copies[0], copies[0].row.cell
     for other in copies:
         if (other.ticks, other.score, other.comment) != (first.ticks, first.score, first.comment):
             return f"the same answer is marked differently in {other.where}."
+    if cell not in book.points and any(id_in(key) == cell for key in book.points):
+        return f"it is from before a second notebook had a question {cell}. Write a new workbook."
     if cell not in book.points:
         return f"the assignment no longer has the question {cell}."
     if first.share.points[cell] != book.points[cell]:
