@@ -13,7 +13,7 @@ from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 
-from classroom import PATH, PS1, Classroom, cell, nbgrader_cell
+from classroom import PATH, PS1, Classroom, cell, nbgrader_cell, rows
 from marginlab import cli
 from marginlab.course import starter
 from marginlab.course.folders import Course, read_config
@@ -243,6 +243,31 @@ def test_marks_from_stock_are_read_as_nbgrader_has_them(root):
         assert again["late"] is Status.STALE
 
 
+def test_marks_from_stock_are_exported_alone_and_with_the_term(root):
+    assert run(root, "export", "hw1") == 1
+    found = rows(root / "outbox/hw1-marks.csv")
+    assert {id: row["score"] for id, row in found.items()} == {
+        "absent": "",
+        "late": "3.75",
+        "unmarked": "",
+    }
+    assert (found["late"]["why"], found["late"]["late_submission_penalty"]) == ("2.75", "1.0")
+    (root / "list.csv").write_text("student_id,name\nlate,A\nunmarked,B\n")
+    assert run(root, "export", "hw1", "--into", "list.csv", "--to", "filled.csv") == 1
+    assert [row["hw1"] for row in rows(root / "filled.csv").values()] == ["3.75", ""]
+    assert run(root, "export", "--to", "term.csv") == 1
+    term = rows(root / "term.csv")
+    assert (term["late"]["hw1"], term["unmarked"]["hw1"]) == ("3.75", "")
+
+
+def test_hand_marks_alone_keep_an_assignment_with_nbgrader(root):
+    move(root, "hw1")
+    with closing(sqlite3.connect(root / "marks.sqlite")) as db, db:
+        db.execute("UPDATE grade SET auto_score = NULL")
+    with chdir(root):
+        assert "hw1" not in Course.open(root).assignments()
+
+
 @pytest.mark.parametrize("setting", ["", "moved", "configure"])
 def test_no_command_touches_marks_that_stock_gave(root, setting, capsys):
     if setting == "moved":
@@ -311,9 +336,9 @@ def test_ours_and_a_moved_one_work_beside_it(before, root, confinement):
         grade = book.find_grade("why", "hw", "hw2", "late")
         grade.manual_score, grade.needs_manual_grade = 3, False
         book.db.commit()
-    rows = export(root)
-    assert theirs.items() < rows.items() and theirs["hw1", "late"]["score"] == "3.75"
-    assert (rows["hw2", "late"]["score"], rows["hw2", "unmarked"]["score"]) == ("4.0", "")
+    found = export(root)
+    assert theirs.items() < found.items() and theirs["hw1", "late"]["score"] == "3.75"
+    assert (found["hw2", "late"]["score"], found["hw2", "unmarked"]["score"]) == ("4.0", "")
     assert "did not submit through the hub" in press(root, "release_feedback", "hw2")
 
     # The marks are now marginlab's, whatever the line says.

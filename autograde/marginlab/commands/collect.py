@@ -128,7 +128,8 @@ def _tell_lateness(assignment: Assignment, students: list[str]) -> None:
     timed = any(
         one.submitted or one.system in (moodle.NAME, brightspace.NAME) for one in receipts.values()
     )
-    if students and assignment.course.late_policy.per_day and not timed:
+    has_policy = assignment.course.late_policy.per_day or assignment.course.late_plugin
+    if students and has_policy and not timed:
         say("The download has no submission times, so the late policy has none to go by.")
 
 

@@ -83,6 +83,8 @@ def run(
         if policy.per_day:
             grace = f"After {policy.grace_minutes:g} minutes of grace"
             say(f"{grace}, each started day costs {policy.per_day:.0%}, up to {policy.cap:.0%}.")
+        elif plugin := assignment.course.late_plugin:
+            say(f"Late work costs what the course's {type(plugin).__name__} for nbgrader says.")
         else:
             say("Late work costs nothing. c.LatePolicy.per_day in nbgrader_config.py changes that.")
     return 0

@@ -1,13 +1,14 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from marginlab.course import self_check
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
 from marginlab.lms import Sheet, fill_sheet, note_reports, read_receipt
 from marginlab.lms.matching import download_names
-from marginlab.marks import export
-from marginlab.marks.gradebook import Book
+from marginlab.marks import export, stock
 from marginlab.marks.standing import Standing, Status, standings
 from marginlab.sheets.filling import Entries, column_for
 
@@ -31,19 +32,36 @@ def run(
     with course_alone() as course:
         if name is None:
             return term.run(course, target)
+        if Path(name).name in course.stock_assignments():
+            return _from_stock(Assignment(course, Path(name).name), target, into)
         assignment = course.assignment(name)
         withdraw_model_answers(assignment)
         book = book_with_work(assignment)
         _check_the_handout(assignment)
         if into is None:
-            return _as_table(assignment, book, target)
+            return _as_table(
+                assignment, standings(assignment, book), partial(export.row, assignment), target
+            )
         if assignment.plan.self_checked and not assignment.plan.points:
             raise Refused(f"With c.Written.self_check, {assignment.name} has no marks to upload.")
+        return _into(assignment, assignment.plan.points, standings(assignment, book), target, into)
+
+
+def _from_stock(assignment: Assignment, target: Target, into: Path | None) -> int:
+    """Export an assignment that stays with stock nbgrader, with its marks as they are."""
+    marks = stock.read(assignment.course, assignment.name)
+    if into is None:
+        return _as_table(assignment, marks.standings, partial(export.stock_row, marks), target)
+    return _into(assignment, marks.points, marks.standings, target, into)
+
+
+def _into(
+    assignment: Assignment, points: float, everyone: Iterable[Standing], target: Target, into: Path
+) -> int:
+    if sheet := target.lms_sheet():
         default = assignment.outbox(f"-{into.name}")
-        if sheet := target.lms_sheet():
-            return _as_upload(assignment, book, sheet, target, default)
-        everyone = standings(assignment, book)
-        return _into_own(assignment, assignment.plan.points, everyone, target, into)
+        return _as_upload(assignment, points, everyone, sheet, target, default)
+    return _into_own(assignment, points, everyone, target, into)
 
 
 def _check_the_handout(assignment: Assignment) -> None:
@@ -60,10 +78,14 @@ def _check_the_handout(assignment: Assignment) -> None:
         )
 
 
-def _as_table(assignment: Assignment, book: Book, target: Target) -> int:
+def _as_table(
+    assignment: Assignment,
+    everyone: Iterable[Standing],
+    row: Callable[[Standing], dict[str, Any]],
+    target: Target,
+) -> int:
     attention = Attention()
-    everyone = attention.watch(standings(assignment, book))
-    rows = (export.row(assignment, standing) for standing in everyone)
+    rows = map(row, attention.watch(everyone))
     write_table(target, rows, assignment.outbox("-marks.csv"), {"assignment", "duedate"})
     if attention.students:
         say("These have an empty cell, not a 0:")
@@ -92,18 +114,23 @@ def _into_own(
 
 
 def _as_upload(
-    assignment: Assignment, book: Book, sheet: Sheet, target: Target, default: Path
+    assignment: Assignment,
+    points: float,
+    everyone: Iterable[Standing],
+    sheet: Sheet,
+    target: Target,
+    default: Path,
 ) -> int:
     folders = {student: assignment.path("submitted", student) for student in assignment.students()}
     for note in note_reports(sheet, folders):
         say(note, "yellow")
     attention = Attention()
-    everyone = attention.watch(standings(assignment, book))
+    everyone = attention.watch(everyone)
     filled = fill_sheet(
         sheet,
         {one.student: one.total for one in everyone if one.status is not Status.ABSENT},
         assignment=assignment.name,
-        out_of=assignment.plan.points,
+        out_of=points,
         column=target.column,
         names=download_names({id: read_receipt(folder) for id, folder in folders.items()}),
     )

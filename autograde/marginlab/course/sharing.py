@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from functools import cached_property
+from glob import escape
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,8 +14,9 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from marginlab.errors import Refused
+from marginlab.files import RESULT
 
-from .literal_paths import CONFIG
+from .literal_paths import CONFIG, glob_in_course
 
 OUR_IMPORT = re.compile(rb"\b(from|import) (marginkit|marginlab)\b")
 
@@ -123,11 +125,16 @@ class Sharing:
         return self._exists(*is_ours)
 
     def _has_marks(self, name: str) -> bool:
-        # An extension makes empty rows, which are no marks.
         grades, cells = api.Grade.__table__, api.BaseCell.__table__
         ids = sql.select(cells.c.id).where(cells.c.notebook_id.in_(_notebook_ids(name)))
-        has_score = grades.c.auto_score.is_not(None) | grades.c.manual_score.is_not(None)
-        return self._exists(grades.c.cell_id.in_(ids), has_score)
+        if self._exists(grades.c.cell_id.in_(ids), grades.c.auto_score.is_not(None)):
+            return True
+        # Written answers alone get no automatic mark. But a script may enter marks for work that
+        # nothing has graded yet, and marginlab keeps those.
+        if not self._exists(grades.c.cell_id.in_(ids), grades.c.manual_score.is_not(None)):
+            return False
+        folders = self.folders.format_path(self.folders.autograded_directory, "*", escape(name))
+        return any(not Path(folder, RESULT).exists() for folder in glob_in_course(folders))
 
     def _exists(self, *conditions: sql.ColumnElement[bool]) -> bool:
         if self._engine is None:

@@ -63,7 +63,8 @@ def arrival(
     if receipt.is_late and not (time and due):
         doubts.append(Doubt(_how_late(assignment, receipt, due)))
     # A doubt about the time matters only where lateness costs marks.
-    doubts = [doubt for doubt in doubts if policy.per_day and doubt.key not in receipt.accepted]
+    costs_marks = policy.per_day or assignment.course.late_plugin
+    doubts = [doubt for doubt in doubts if costs_marks and doubt.key not in receipt.accepted]
     return Arrival(due, time, flagged_late, doubts_about_files(assignment, student) + doubts)
 
 

@@ -7,15 +7,26 @@ from marginlab.course.names import full_name
 from marginlab.course.notebook import exercise_of
 
 from .standing import Standing
+from .stock import StockMarks
 from .term import Term
 
 
 def row(assignment: Assignment, standing: Standing) -> dict[str, Any]:
-    person, final = standing.entry.person, standing.total is not None
     plan = assignment.plan
-    cells = [cell for cell, _ in plan.sections if cell.id not in plan.self_checked]
+    cells = {cell.id: cell.id for cell, _ in plan.sections if cell.id not in plan.self_checked}
+    return _row(assignment.name, plan.points, cells, standing)
+
+
+def stock_row(marks: StockMarks, standing: Standing) -> dict[str, Any]:
+    """Return the same columns for an assignment that stays with stock nbgrader."""
+    return _row(marks.name, marks.points, marks.cells, standing)
+
+
+def _row(name: str, points: float, cells: dict[str, str], standing: Standing) -> dict[str, Any]:
+    """`cells` has the title of each graded cell, by its key in the standing's scores."""
+    person, final = standing.entry.person, standing.total is not None
     columns = {
-        "assignment": assignment.name,
+        "assignment": name,
         "duedate": standing.due,
         "timestamp": standing.handed_in,
         "student_id": standing.student,
@@ -23,13 +34,13 @@ def row(assignment: Assignment, standing: Standing) -> dict[str, Any]:
         "raw_score": standing.earned if final else None,
         "late_submission_penalty": standing.penalty if final else None,
         "score": standing.total,
-        "max_score": plan.points,
+        "max_score": points,
         "status": standing.status,
         "note": standing.why or ("The LMS calls it late." if standing.flagged_late else ""),
     }
-    for cell in cells:
-        name = exercise_of(cell.id)
-        columns[f"{cell.id} mark" if name in columns else name] = standing.scores.get(cell.id)
+    for key, title in cells.items():
+        short = exercise_of(title)
+        columns[f"{title} mark" if short in columns else short] = standing.scores.get(key)
     return columns
 
 

@@ -47,7 +47,7 @@ def read(course: Course, name: str) -> StockMarks:
         notebooks = assignment.notebooks
         cells = [cell for one in notebooks for cell in (*one.grade_cells, *one.task_cells)]
         titles = {
-            cell.id: f"{cell.notebook.name}/{cell.name}" if len(notebooks) > 1 else cell.name
+            cell.id: f"{cell.notebook.name}:{cell.name}" if len(notebooks) > 1 else cell.name
             for cell in cells
         }
         points = {cell.id: cell.max_score for cell in cells}

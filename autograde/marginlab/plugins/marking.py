@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from nbgrader.plugins import ExportPlugin
 from marginlab import files
 from marginlab.course.folders import Assignment, Course
 from marginlab.errors import Refused
-from marginlab.marks import export, freshness, grading
+from marginlab.marks import export, freshness, grading, stock
 from marginlab.marks.gradebook import Book
 from marginlab.marks.standing import Standing, standings
 from marginlab.pages import feedback
@@ -113,12 +114,21 @@ class Export(ExportPlugin):
         course = Course(self.parent.coursedir, self.config)
         known = {assignment.name for assignment in gradebook.assignments}
         rows = []
-        for name in self.assignment or sorted(known.intersection(course.assignments())):
-            assignment = course.assignment(str(name))
-            for standing in standings(assignment, Book(assignment)):
+        with_nbgrader = course.stock_assignments()
+        everything = sorted(known.intersection(course.assignments()).union(with_nbgrader))
+        for name in map(str, self.assignment or everything):
+            everyone: Iterable[Standing]
+            if name in with_nbgrader:
+                marks = stock.read(course, name)
+                everyone, row = marks.standings, partial(export.stock_row, marks)
+            else:
+                assignment = course.assignment(name)
+                everyone = standings(assignment, Book(assignment))
+                row = partial(export.row, assignment)
+            for standing in everyone:
                 if self.student and standing.student not in map(str, self.student):
                     continue
-                rows.append(export.row(assignment, standing))
+                rows.append(row(standing))
                 if standing.needs_a_person:
                     self.log.warning("%s, %s: %s", name, standing.student, standing.status)
         files.write(Path(self.to or "grades.csv"), to_csv(rows))
