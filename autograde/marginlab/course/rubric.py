@@ -41,8 +41,20 @@ def rubric_of(plan: AssignmentPlan, cell_id: str) -> list[Item]:
 
 def is_secret(plan: AssignmentPlan, cell_id: str) -> bool:
     """Whether the rubric stands in a task's mark scheme, which is for markers alone."""
-    schemes = MARK_SCHEME.findall(_written(cells_with(plan, cell_id), cell_id).text)
-    return any(map(rubric_line.LINE.search, schemes))
+    return bool(rubric_line.LINE.search(mark_scheme_of(plan, cell_id)))
+
+
+def mark_scheme_of(plan: AssignmentPlan, cell_id: str) -> str:
+    """Return what was taken out of a task before students got it, or "" for another question."""
+    cell = _written(cells_with(plan, cell_id), cell_id)
+    if schemes := MARK_SCHEME.findall(cell.text):
+        return "\n\n".join(schemes)
+    # A course may have delimiters of its own. They are the first and the last line to go.
+    handout = plan.notebook_of(cell_id).keyed_handout
+    kept = {line for one in handout if one.id == cell_id for line in one.text.splitlines()}
+    lines = cell.text.splitlines() if cell.task else []
+    gone = [place for place, line in enumerate(lines) if line.strip() and line not in kept]
+    return "\n".join(lines[gone[0] + 1 : gone[-1]]) if gone else ""
 
 
 def question_of(plan: AssignmentPlan, cell_id: str) -> str:
@@ -70,7 +82,7 @@ def question_cells(cells: list[Cell], cell_id: str) -> list[Cell]:
 def model_answer_of(plan: AssignmentPlan, cell_id: str) -> str:
     """Return the model answer of a written question. That of a task is its mark scheme."""
     cell = _written(cells_with(plan, cell_id), cell_id)
-    text = "\n\n".join(MARK_SCHEME.findall(cell.text)) if cell.task else cell.text
+    text = mark_scheme_of(plan, cell_id) if cell.task else cell.text
     return DELIMITER.sub("", HIDDEN_TESTS.sub("", text)).strip()
 
 

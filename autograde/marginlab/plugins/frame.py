@@ -44,6 +44,14 @@ POLICY = (
 )
 
 
+def course_of(handler: RequestHandler) -> Course:
+    """Return the course that the formgrader shows, or else the one in the server's top folder."""
+    formgrader = handler.settings.get("nbgrader_formgrader")
+    roots = [Path(formgrader.coursedir.root)] if formgrader else []
+    roots.append(Path(handler.settings["server_root_dir"]).expanduser())
+    return Course.open(next((root for root in roots if (root / CONFIG).exists()), roots[-1]))
+
+
 class Page(JupyterHandler):
     """A handler for someone who has logged in. It reads the course afresh for each request."""
 
@@ -67,11 +75,7 @@ class Page(JupyterHandler):
 
     @cached_property
     def course(self) -> Course:
-        """The course that the formgrader shows, or else the one in the server's top folder."""
-        formgrader = self.settings.get("nbgrader_formgrader")
-        roots = [Path(formgrader.coursedir.root)] if formgrader else []
-        roots.append(Path(self.settings["server_root_dir"]).expanduser())
-        return Course.open(next((root for root in roots if (root / CONFIG).exists()), roots[-1]))
+        return course_of(self)
 
     @cached_property
     def assignment(self) -> Assignment:

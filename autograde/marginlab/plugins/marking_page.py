@@ -51,6 +51,7 @@ class Marking(Page):
             "waiting": waiting,
             "question": prose.question(plan, cell),
             "model": prose.model_answer(plan, cell),
+            "is_task": any(one.task for one in plan.source if one.id == cell),
             "data": {
                 "path": f"mark/{quote(cell, safe='')}",
                 "storage": f"marginlab/{course}/{self.assignment.name}/",

@@ -17,8 +17,9 @@ from nbgrader.server_extensions.formgrader.base import BaseHandler, check_notebo
 from nbgrader.utils import capture_log, temp_attrs
 from tornado.web import HTTPError, RequestHandler, authenticated
 
+from marginlab.errors import Refused
 from marginlab.marks import attachments
-from marginlab.pages import templates
+from marginlab.pages import prose, templates
 
 from . import frame, marking_page, names, overview
 from .frame import send_file
@@ -65,7 +66,22 @@ class MarkingPage(handlers.SubmissionHandler):
     def write(self, page: str) -> None:
         """Send the formgrader's page, with our script and styles added."""
         ours = resources.files("marginlab.pages").joinpath("formgrader.html").read_text("utf-8")
-        super().write(page.replace("</head>", f"{ours}</head>", 1))
+        start, end, rest = page.replace("</head>", f"{ours}</head>", 1).rpartition("</body>")
+        super().write(start + (self._mark_schemes() if end else "") + end + rest)
+
+    def _mark_schemes(self) -> str:
+        """Return the HTML of this notebook's mark schemes. Stock nbgrader shows its own."""
+        work = self.gradebook.find_submission_notebook_by_id(self.path_args[0])
+        if not work.notebook.task_cells:
+            return ""
+        try:
+            plan = frame.course_of(self).assignment(work.assignment.assignment.name).plan
+        except Refused:
+            return ""
+        own = [one for one in plan.notebooks if one.name == work.notebook.name]
+        keys = {cell.id: one.key(cell.id) for one in own for cell in one.source if cell.task}
+        schemes = {id: html for id, key in keys.items() if (html := prose.model_answer(plan, key))}
+        return templates.get_template("mark_schemes.html").render(schemes=schemes)
 
 
 class PartOfAGrade(apihandlers.GradeHandler):
