@@ -70,15 +70,22 @@ def parser() -> argparse.ArgumentParser:
     add("--time-of-day", metavar="HH:MM", help="for dates that have none")
     _sheet_options(add)
 
-    add = command("collect", "sort an LMS's download into submitted/")
-    add("archive", type=Path, help="a zip or a folder")
-    add("--sheet", type=Path, help="Moodle's grading worksheet: it tells drafts, times and groups")
+    add = command("roster", "read the class list, or show it", assignment=False)
+    add("file", nargs="?", type=Path, help="CSV or .xlsx, with a column of students' ids")
+    add("--name-column", metavar="COLUMN", help="the title or letter of the students' names")
+    add("--add", action="store_true", help="keep the students who are not in this file")
+    _sheet_options(add)
+
+    add = command("collect", "sort a download, or mailed work, into submitted/")
+    add("archive", type=Path, help="a zip, a folder or one notebook")
+    add("--sheet", type=Path, help="the LMS's grade sheet. Moodle's tells drafts, times and groups")
     add("--encoding", help="of file names that are not UTF-8, such as gbk")
-    add("--timezone", help="of Blackboard's clock; default: the course's")
+    add("--timezone", help="of the LMS's clock; default: the course's")
 
     add = command("accept", "count held work, such as a draft or one of two versions")
     add("students", metavar="STUDENT", nargs="+")
     add("--attempt", type=_count, metavar="N", help="count this folder of attempts/ instead")
+    add("--as", dest="owner", metavar="ID", help="give the work to this student on the class list")
 
     add = command("grade", "mark the submissions that have changed")
     add("--jobs", "-j", type=_count, default=_cores(), help="default: one for each core")

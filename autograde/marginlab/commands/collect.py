@@ -19,7 +19,7 @@ from marginlab.lms import (
 from marginlab.lms.belonging import Exercises
 from marginlab.lms.class_list import ClassList
 from marginlab.lms.receipt import PLAIN
-from marginlab.marks import joining, roster
+from marginlab.marks import joining, roster, teams
 from marginlab.marks.arrival import doubts_about_files
 
 from .terminal import near, opened, say
@@ -50,7 +50,7 @@ def run(
         for note in found.notes:
             say(note)
         if worksheet:
-            senders = joining.senders(assignment, worksheet.system)
+            senders = joining.senders([assignment], worksheet.system)
             for note in note_reports(worksheet, folders, with_files=True, senders=senders):
                 say(note)
         joined = joining.join_all(assignment.course, class_list)[assignment.name]
@@ -91,7 +91,7 @@ def tell_joined(assignment: Assignment, joined: joining.Joined) -> bool:
 
 
 def _tell_the_absent(assignment: Assignment, class_list: ClassList) -> None:
-    present = {*assignment.students(), *joining.groups(assignment, class_list)}
+    present = {*assignment.students(), *teams.groups(assignment, class_list)}
     if absent := [str(person) for id, person in class_list.people.items() if id not in present]:
         say(f"No work yet from {len(absent)} of {len(class_list)}: {', '.join(absent)}")
 

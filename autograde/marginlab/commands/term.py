@@ -3,11 +3,11 @@
 from collections import defaultdict
 from pathlib import Path
 
-from marginlab.course.folders import Course
+from marginlab.course.folders import Assignment, Course
 from marginlab.course.weights import SETTING
 from marginlab.errors import Refused
 from marginlab.lms import Sheet, fill_sheet
-from marginlab.marks import export
+from marginlab.marks import export, joining
 from marginlab.marks.term import Term, read_term
 from marginlab.sheets.cells import Value
 from marginlab.sheets.filling import Entries, column_for, is_excused
@@ -26,7 +26,7 @@ def run(course: Course, target: Target) -> int:
         rows = (export.term_row(term, student) for student in term.people)
         write_table(target, rows, outbox / "term-marks.csv", {"student_id", "max_total"})
     elif sheet:
-        status = _as_upload(term, sheet, target, outbox / f"term-{target.into.name}")
+        status = _as_upload(course, term, sheet, target, outbox / f"term-{target.into.name}")
     else:
         own = OwnSheet(target, target.into, ids_of(course, term.people))
         status = _into_own(term, own, outbox / f"term-{target.into.name}")
@@ -34,7 +34,7 @@ def run(course: Course, target: Target) -> int:
     return _tell_what_waits(term) or status
 
 
-def _as_upload(term: Term, sheet: Sheet, target: Target, default: Path) -> int:
+def _as_upload(course: Course, term: Term, sheet: Sheet, target: Target, default: Path) -> int:
     """Upload the total alone. Several columns would have empty cells, which erase marks."""
     if any(column.title is None for column in sheet.layout.columns):
         raise Refused(f"This {sheet.system} sheet is for one assignment. Name that assignment.")
@@ -44,8 +44,14 @@ def _as_upload(term: Term, sheet: Sheet, target: Target, default: Path) -> int:
             "term's total with --column, or name an assignment."
         )
     totals = {student: term.total(student) for student in term.people}
+    senders = joining.senders([Assignment(course, part.name) for part in term.parts], sheet.system)
     filled = fill_sheet(
-        sheet, totals, assignment=TOTAL, out_of=term.out_of or 0, column=target.column
+        sheet,
+        totals,
+        assignment=TOTAL,
+        out_of=term.out_of or 0,
+        column=target.column,
+        senders=senders,
     )
     return write_upload(target, sheet, filled, default)
 

@@ -122,11 +122,11 @@ def _are_groups(rows: dict[str, list[int]], layout: Layout, names: Mapping[str, 
         for student, (row, *_) in rows.items()
         if student in names and layout.people.get(row)
     ]
-    strangers = sum(is_named_after_a_group(*pair) for pair in pairs)
+    strangers = sum(_is_named_after_a_group(*pair) for pair in pairs)
     return 2 * strangers > len(pairs)
 
 
-def is_named_after_a_group(name: str, person: str) -> bool:
+def _is_named_after_a_group(name: str, person: str) -> bool:
     """Return whether a download's name has no word of the person's name in the sheet."""
     letters = "".join(_words(name))
     return bool(person) and not any(word in letters for word in _words(person))

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from marginlab.course.folders import Assignment, Course
 from marginlab.errors import Refused
-from marginlab.lms import Sheet, canvas, note_reports
+from marginlab.lms import Sheet, note_reports
 from marginlab.lms.attempt import Ids
 from marginlab.lms.class_list import ClassList, Owner, account
 from marginlab.lms.clues import Reader
 from marginlab.lms.inbox import spare_id
-from marginlab.lms.matching import Senders, is_named_after_a_group
+from marginlab.lms.matching import Senders
 from marginlab.lms.receipt import PLAIN, Receipt, is_from_a_hub, read_receipt, write_receipt
 from marginlab.lms.systems import BY_NAME
 
@@ -58,19 +58,20 @@ def join_all(course: Course, class_list: ClassList) -> dict[str, Joined]:
 def read_sheet_into(assignment: Assignment, sheet: Sheet) -> list[str]:
     """Note what an LMS's sheet says of the work, which may show whose it is. Return any notes."""
     folders = {student: assignment.path("submitted", student) for student in assignment.students()}
-    notes = note_reports(sheet, folders, senders=senders(assignment, sheet.system))
+    notes = note_reports(sheet, folders, senders=senders([assignment], sheet.system))
     join_all(assignment.course, roster.read(assignment.course))
     return notes
 
 
-def senders(assignment: Assignment, system: str) -> Senders:
+def senders(assignments: list[Assignment], system: str) -> Senders:
     """Return what is needed to find the students' rows in a sheet of this system."""
     lms_ids = {
         student: origin.lms_id
+        for assignment in assignments
         for student in assignment.students()
-        if (origin := _origin(assignment, student, system))
+        if (origin := origin_of(assignment, student, system))
     }
-    return Senders(system, roster.read(assignment.course), lms_ids)
+    return Senders(system, roster.read(assignments[0].course), lms_ids)
 
 
 def assign(assignment: Assignment, work: str, id: str) -> tuple[str, Path | None]:
@@ -87,35 +88,7 @@ def assign(assignment: Assignment, work: str, id: str) -> tuple[str, Path | None
     return student, set_aside
 
 
-def groups(assignment: Assignment, class_list: ClassList) -> dict[str, str]:
-    """Return the id of each student's group, where an LMS's sheet has named its members."""
-    found: dict[str, str] = {}
-    for group in assignment.students():
-        if group not in class_list and (origin := _origin(assignment, group)):
-            members = (class_list.identify(name, ids).student for name, *ids in origin.people)
-            found |= {member: group for member in members if member and origin.is_a_groups}
-    return found
-
-
-def may_hide_work(assignment: Assignment, class_list: ClassList) -> str:
-    """Return why a student who has no work under their own id may have handed some in, or ""."""
-    for student in assignment.students():
-        origin = _origin(assignment, student)
-        if origin and origin.is_a_groups:
-            if not all(class_list.identify(n, ids).student for n, *ids in origin.people or [[""]]):
-                return f"not all members of the group {student} are known"
-        elif student not in class_list:
-            return f"the work of {student} belongs to nobody on the class list"
-        elif (
-            origin
-            and origin.system == canvas.NAME
-            and any(is_named_after_a_group(origin.name, name) for name, *_ in origin.people)
-        ):
-            return f"{origin.system} does not say who is in the group {origin.name}"
-    return ""
-
-
-def _origin(assignment: Assignment, student: str, system: str | None = None) -> Receipt | None:
+def origin_of(assignment: Assignment, student: str, system: str | None = None) -> Receipt | None:
     """Return the newest receipt from an LMS, even where mailed work has taken its place."""
     shelf = shelf_of(assignment, student)
     if is_from_a_hub(shelf.current):
@@ -130,7 +103,7 @@ def _with_accounts(assignment: Assignment, class_list: ClassList) -> ClassList:
     """Return the class list with the LMS's numbers that a sheet or a person has tied to it."""
     people = dict(class_list.people)
     for student in assignment.students():
-        origin = _origin(assignment, student)
+        origin = origin_of(assignment, student)
         if origin is None or BY_NAME[origin.system].IDS is Ids.OF_THE_ASSIGNMENT:
             continue
         owner = student if CHOSEN in origin.accepted else _by_sheet(origin, class_list).student
@@ -143,7 +116,7 @@ def _with_accounts(assignment: Assignment, class_list: ClassList) -> ClassList:
 
 
 def _join(assignment: Assignment, class_list: ClassList) -> Joined:
-    origins = {student: _origin(assignment, student) for student in assignment.students()}
+    origins = {student: origin_of(assignment, student) for student in assignment.students()}
     owners = _owners(assignment, origins, class_list)
     done = Joined()
     places = {student: student for student, owner in owners.items() if owner.student != student}

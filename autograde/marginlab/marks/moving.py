@@ -18,13 +18,14 @@ from marginlab.course.folders import Assignment, Course
 from marginlab.lms.receipt import PLAIN, Receipt, read_receipt, write_receipt
 from marginlab.lms.shelf import Shelf
 from marginlab.lms.versions import Order, files_of, leaves_out_exercises, order
+from marginlab.sheets.writing import to_csv
 
 from . import roster
-from .export import to_csv
 from .gradebook import claims, comments, given, grades, notebooks, states, students, submissions
 from .workbook import shares
 
 FOLDER = ".marginlab-moving"  # has the move, and what it has replaced until it is done
+MARKS = "marks-of-{}.csv"  # beside a kept attempt
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def move(assignment: Assignment, old: str, new: str) -> Path | None:
         if receipt.system != PLAIN and not receipt.lms_id:
             write_receipt(folder, replace(receipt, lms_id=old))
     takes_over, is_in_doubt = _compare(source, target)
-    renames, rival = _attempts(source, target, takes_over, is_in_doubt)
+    renames, spare, rival = _attempts(source, target, takes_over)
+    rival = spare if is_in_doubt else rival
     counting, other = (old, new) if takes_over else (new, old)
     with roster.transaction(assignment.course) as db:
         rows = {student: _submission(db, assignment, student) for student in (counting, other)}
@@ -62,7 +64,7 @@ def move(assignment: Assignment, old: str, new: str) -> Path | None:
     # Marks that only the earlier version has stay, as they do when a student hands in again.
     if not marks[counting] and (marks[other] or not rows[counting]):
         counting, other = other, counting
-    saved = target.earlier / f"marks of {other}.csv" if marks[other] else None
+    saved = target.earlier / MARKS.format(spare) if marks[other] else None
     if saved:
         files.write(saved, to_csv(marks[other]))
     root = assignment.course.root
@@ -123,22 +125,27 @@ def _compare(source: Shelf, target: Shelf) -> tuple[bool, bool]:
 
 
 def _attempts(
-    source: Shelf, target: Shelf, takes_over: bool, is_in_doubt: bool
-) -> tuple[list[tuple[Path, Path]], int | None]:
-    """Return the renames that join two shelves, and the rival of the work that then counts."""
+    source: Shelf, target: Shelf, takes_over: bool
+) -> tuple[list[tuple[Path, Path]], int, int | None]:
+    """Return the renames that join two shelves, and two numbers of kept attempts.
+
+    The first is for the work that no longer counts, and the second is a rival that either had.
+    """
     first = max((int(folder.name) for folder in target.kept()), default=0)
     numbers = {int(folder.name): first + int(folder.name) for folder in source.kept()}
-    renames = [(source.earlier / str(a), target.earlier / str(b)) for a, b in numbers.items()]
-    renames += [(path, target.earlier / path.name) for path in source.earlier.glob("*.csv")]
+    renames = [
+        (source.earlier / name.format(old), target.earlier / name.format(new))
+        for old, new in numbers.items()
+        for name in ("{}", MARKS)
+    ]
     spare = max([first, *numbers.values()]) + 1
     replaced = target if takes_over else source
     renames.append((replaced.current, target.earlier / str(spare)))
     if takes_over:
         renames.append((source.current, target.current))
     theirs, ours = (read_receipt(shelf.current) for shelf in (source, target))
-    # A doubt that either had is still open.
     rival = (ours and ours.rival) or numbers.get((theirs and theirs.rival) or 0)
-    return renames, spare if is_in_doubt else rival
+    return renames, spare, rival
 
 
 def _submission(db: sql.Connection, assignment: Assignment, student: str) -> str | None:

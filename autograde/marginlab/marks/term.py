@@ -12,7 +12,7 @@ from marginlab.errors import Refused
 from marginlab.lms import canvas, moodle, read_receipt
 from marginlab.lms.class_list import WORD, folded, name_key
 
-from . import roster, stock
+from . import roster, stock, teams
 from .gradebook import Book, students
 from .standing import Standing, Status, standings
 
@@ -26,6 +26,7 @@ class Score:
     mark: float | None  # None until it is final
     note: str = ""
     needs_a_person: bool = False
+    is_for_work: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,11 @@ def read_term(course: Course) -> Term:
     with course.gradebook() as gradebook:
         known = {row.id: row for row in gradebook.db.execute(students.select())}
     everyone = set(known).union(*(part.scores for part in parts))
+    # A group is no student. Its members have its marks.
+    class_list = roster.read(course)
+    with_work = {id for part in parts for id, score in part.scores.items() if score.is_for_work}
+    for name in course.assignments():
+        everyone -= set(teams.groups(Assignment(course, name), class_list).values()) - with_work
     everyone -= set(course.folders.student_id_exclude.split(","))
     if not everyone:
         raise Refused("The course has no students yet. Collect and grade an assignment first.")
@@ -104,7 +110,7 @@ def part_of(course: Course, name: str, is_stock: bool) -> Part:
             return _part(name, marks.points, None, marks.standings, doubt="")
         assignment = course.assignment(name)
         book = Book(assignment)
-        everyone = standings(assignment, book)
+        everyone = teams.by_member(assignment, standings(assignment, book))
         return _part(name, assignment.plan.points, book.deadline, everyone, _doubt(assignment))
     except (Refused, OSError) as cause:
         return Part(name, otherwise=Score(None, "its marks cannot be read"), fault=str(cause))
@@ -121,7 +127,7 @@ def _part(
             absent[one.student] = one.due or (deadline and deadline + extension)
         else:
             note = "" if one.status is Status.FINAL else one.status.value
-            scores[one.student] = Score(one.total, note, one.needs_a_person)
+            scores[one.student] = Score(one.total, note, one.needs_a_person, is_for_work=True)
     has_work = bool(scores)
     doubt = doubt if has_work else "nothing has been collected"
 
@@ -141,6 +147,8 @@ def _part(
 def _doubt(assignment: Assignment) -> str:
     """Return why a student with no work under their own id may still have handed some in."""
     class_list, strangers, compared = roster.read(assignment.course), 0, 0
+    if class_list and (why := teams.unknown_work(assignment, class_list)):
+        return f"no work under this id, but {why}"
     for student in assignment.students():
         receipt = read_receipt(assignment.path("submitted", student))
         if receipt and receipt.system == moodle.NAME and not class_list:
