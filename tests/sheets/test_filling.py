@@ -31,6 +31,7 @@ def values(path, **options):
     return [list(row) for row in openpyxl.load_workbook(path, **options).active.values]
 
 
+@pytest.mark.filterwarnings("ignore:Unknown extension")
 def test_a_workbook_keeps_its_parts_formats_and_the_results_that_still_hold(tmp_path):
     rows = [["学号", "PS 1", "Quiz", "Sum", "Twice"]]
     rows += [[n + 5, old, 4, f"=B{n}+C{n}", f"=2*C{n}"] for n, old in ((2, None), (3, 11), (4, 12))]
@@ -71,6 +72,7 @@ def test_new_columns_in_xml_with_prefixes_and_no_addresses(tmp_path):
     new, _ = filled(path, Entries("ps1", MARKS), Entries("Note", {"007": "=1<2 & 三"}))
     expected = [["学号", "ps1", "Note"], [7, 27.5, "=1<2 & 三"], [9, 0, None]]
     assert values(new, read_only=True, data_only=True)[1:] == expected
+    assert openpyxl.load_workbook(new).active.column_dimensions["C"].width == 16
 
 
 def test_a_title_below_a_wider_one(tmp_path):

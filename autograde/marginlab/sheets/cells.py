@@ -42,6 +42,11 @@ class Worksheet:
     lines: dict[int, Line]  # the rows that are not empty, by their number. The first row is 1.
     is_hidden: bool = False
 
+    @property
+    def width(self) -> int:
+        """Return the number of columns up to the last that has anything in it."""
+        return 1 + max((max(line) for line in self.lines.values()), default=-1)
+
 
 def letter(column: int) -> str:
     """Return the name that a spreadsheet gives a column."""

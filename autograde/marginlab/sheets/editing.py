@@ -22,6 +22,7 @@ from .cells import Value, Worksheet, letter
 from .formulas import Place
 from .workbooks import SAVE_AS, storable
 
+NEW_WIDTH = 16  # characters
 Splice = tuple[int, int, bytes]  # from, to, and what takes the place of those bytes
 
 
@@ -44,6 +45,8 @@ class _Map:
     def __init__(self, xml: bytes) -> None:
         self.rows: dict[int, _Row] = {}
         self.merged: list[str] = []
+        self.sized = 0  # the columns before this one may have a width of their own
+        self.widths_end = self.data_start = 0  # where </cols> and <sheetData> are
         self.prefix = ""  # of the tags, such as x: in <x:row>
         self._path: list[str] = []
         self._number, self._column = 0, -1
@@ -63,13 +66,18 @@ class _Map:
             self._column = coordinate_to_tuple(address)[1] - 1 if address else self._column + 1
             cell = _Cell(self._parser.CurrentByteIndex, attributes.get("s", ""))
             self.rows[self._number].cells[self._column] = cell
+        elif name == "col":
+            self.sized = max(self.sized, int(attributes["max"]))
+        elif name == "sheetData":
+            self.data_start = self._parser.CurrentByteIndex
         elif name == "mergeCell":
             self.merged.append(attributes["ref"])
 
     def _close(self, _: str) -> None:
         if self._path[1:] == ["sheetData", "row"]:
             self._end_the_cell()
-        self._path.pop()
+        if self._path.pop() == "cols":
+            self.widths_end = self._parser.CurrentByteIndex
 
     def _end_the_cell(self) -> None:
         row = self.rows[self._number]
@@ -115,7 +123,8 @@ def _parts(data: bytes) -> tuple[str, dict[str, str]]:
 def _with_values(xml: bytes, sheet: Worksheet, values: Mapping[Place, Value]) -> bytes:
     if b"\0" in xml[:4]:
         raise Refused(f"The worksheet {sheet.name} is stored as UTF-16. {SAVE_AS}")
-    found, splices = _Map(xml), []
+    found = _Map(xml)
+    splices = [_widths(found, sheet, values)]
     _check_merged(found.merged, values, sheet.name)
     for (number, column), value in sorted(values.items()):
         row = found.rows[number]
@@ -128,6 +137,18 @@ def _with_values(xml: bytes, sheet: Worksheet, values: Mapping[Place, Value]) ->
         text = _cell_xml(f"{letter(column)}{number}", cell.style, value, found.prefix)
         splices.append((cell.start, cell.end, text.encode()))
     return _widened(_spliced(xml, splices), max((column for _, column in values), default=0))
+
+
+def _widths(found: _Map, sheet: Worksheet, values: Mapping[Place, Value]) -> Splice:
+    """Return the change that gives each new column room for its title, unless it has a width."""
+    x, first_new = found.prefix, max(found.sized, sheet.width)
+    columns = sorted({column + 1 for _, column in values if column >= first_new})
+    xml = "".join(
+        f'<{x}col min="{n}" max="{n}" width="{NEW_WIDTH}" customWidth="1"/>' for n in columns
+    )
+    if xml and not found.sized:
+        return found.data_start, found.data_start, f"<{x}cols>{xml}</{x}cols>".encode()
+    return found.widths_end, found.widths_end, xml.encode()
 
 
 def _check_merged(areas: list[str], places: Collection[Place], name: str) -> None:

@@ -117,7 +117,7 @@ def fill(
 
 def _columns(table: Table, columns: Sequence[Entries]) -> list[Changes]:
     """Give each of the entries a column: its own, or a new one to the right of all others."""
-    free = 1 + max(max(line) for line in table.worksheet.lines.values())
+    free = table.worksheet.width
     taken, changes = {table.id_column: "the ids"}, []
     for entries in columns:
         if (column := column_for(table, entries.title, entries.asked)) is None:

@@ -185,8 +185,7 @@ def _titled(sheet: Worksheet, titles: Iterable[str]) -> dict[int, int]:
 
 
 def _lettered(sheet: Worksheet, asked: str) -> list[int]:
-    width = max(max(line) for line in sheet.lines.values()) + 1
-    return [column for column in range(width) if letter(column) == asked.strip().upper()]
+    return [column for column in range(sheet.width) if letter(column) == asked.strip().upper()]
 
 
 def _with_known_ids(sheet: Worksheet, known: set[str], titled: dict[int, int]) -> list[int]:
