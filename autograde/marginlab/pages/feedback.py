@@ -15,11 +15,12 @@ from typing import Any
 from marginkit.language import speaking
 from marginlab import files
 from marginlab.course import rubric
-from marginlab.course.assignment_plan import AssignmentPlan
+from marginlab.course.assignment_plan import AssignmentPlan, id_in
 from marginlab.course.editions import languages_in
 from marginlab.course.folders import Assignment
 from marginlab.course.lateness import show_time
 from marginlab.course.notebook import Cell, exercise_of
+from marginlab.course.plan import Plan
 from marginlab.errors import Refused
 from marginlab.languages import markdown, speech
 from marginlab.languages.phrasebook import Phrasebook
@@ -36,7 +37,9 @@ MODEL_ANSWER = b'<div class="written model">'  # as feedback.html opens one
 
 def write(assignment: Assignment, standing: Standing) -> Path | None:
     """Write the page into feedback/ and return its path. Return None if the work is not graded."""
-    path = _path(assignment, standing.student)
+    path, *other_names = _paths(assignment, standing.student)
+    for old in other_names:
+        old.unlink(missing_ok=True)
     if standing.result is None:
         path.unlink(missing_ok=True)  # it would be about other work, or other tests
         return None
@@ -50,7 +53,7 @@ def withdraw_model_answers(assignment: Assignment) -> list[Path]:
     if assignment.plan.self_check:
         return []
     students = assignment.course.folders_of("feedback", assignment.name)
-    pages = filter(Path.is_file, (_path(assignment, student) for student in students))
+    pages = filter(Path.is_file, (path for one in students for path in _paths(assignment, one)))
     found = [path for path in pages if MODEL_ANSWER in path.read_bytes()]
     if zipfile.is_zipfile(zipped := assignment.outbox(ZIP)):
         with zipfile.ZipFile(zipped) as archive:
@@ -74,7 +77,7 @@ def page(assignment: Assignment, standing: Standing) -> str:
             points=assignment.plan.points,
             standing=standing,
             result=standing.result,
-            exercises=list(_exercises(assignment, standing, comments, phrases)),
+            notebooks=list(_notebooks(assignment, standing, comments, phrases)),
             comments=comments,
             time=lambda utc: show_time(utc, zone),
             prose=prose,
@@ -88,9 +91,14 @@ def _catalogues(plan: AssignmentPlan, language: str) -> tuple[NullTranslations, 
     return speech.translations(*where), speech.phrases_of(*where)
 
 
-def _path(assignment: Assignment, student: str) -> Path:
-    """Return the place of the page. One page covers all of the assignment's notebooks."""
-    return assignment.path("feedback", student) / f"{assignment.plan.graded[0].name}.html"
+def _paths(assignment: Assignment, student: str) -> list[Path]:
+    """Return the page's place, and those that it had when the assignment had other notebooks.
+
+    It has the name of the notebook, or that of the assignment if there are several.
+    """
+    names = [path.stem for path in assignment.notebooks]
+    names.insert(0 if len(names) > 1 else 1, assignment.name)
+    return [assignment.path("feedback", student) / f"{name}.html" for name in dict.fromkeys(names)]
 
 
 def _comments(assignment: Assignment, standing: Standing) -> dict[str, str]:
@@ -105,20 +113,45 @@ def _comments(assignment: Assignment, standing: Standing) -> dict[str, str]:
     return {id: text for id, text in entry.comments.items() if id not in old}
 
 
-def _exercises(
+def _notebooks(
     assignment: Assignment, standing: Standing, comments: dict[str, str], phrases: Phrasebook
+) -> Iterator[dict[str, Any]]:
+    """Yield each graded notebook's part of the page. It has a title if there are several."""
+    assert standing.result
+    for notebook in assignment.plan.graded:
+        own = standing.result.notebooks.get(notebook.name)
+        exercises = list(_exercises(assignment, notebook, standing, comments, phrases))
+        counted = [one["score"] for one in exercises if one["state"] != "own"]
+        yield {
+            "title": "" if notebook.is_alone else notebook.notebook.name,
+            "file": own.file if own else "",
+            "is_missing": own and own.is_missing,
+            "result": standing.result.seen_from(notebook.name),
+            "score": None if None in counted else round(sum(counted), 6),
+            "points": notebook.points,
+            "exercises": exercises,
+        }
+
+
+def _exercises(
+    assignment: Assignment,
+    notebook: Plan,
+    standing: Standing,
+    comments: dict[str, str],
+    phrases: Phrasebook,
 ) -> Iterator[dict[str, Any]]:
     assert standing.result
     plan, result, entry = assignment.plan, standing.result, standing.entry
     questions = {}
-    for before, cell in (pair for one in plan.notebooks for pair in pairwise(one.keyed_handout)):
+    for before, cell in pairwise(notebook.keyed_handout):
         if cell.solution and not (before.is_code or before.solution):
             questions[cell.id] = before.text
     marks = {mark.id: mark for mark in result.marks}
-    for cell, answers in plan.sections:
+    for cell, answers in notebook.keyed_sections:
         mark, score, grade = marks.get(cell.id), standing.scores[cell.id], entry.grades.get(cell.id)
         exercise = {
-            "name": exercise_of(cell.id),
+            "anchor": exercise_of(cell.id),
+            "name": exercise_of(id_in(cell.id)),
             "points": cell.points,
             "score": score,
             "state": "own" if cell.id in plan.self_checked else _state(score, cell.points),
