@@ -1,9 +1,9 @@
-"""`generate` refuses a test that tries to change what the student's code sees, and no other."""
+"""A test that tries to change what the student's code sees is found, and no other."""
 
 import pytest
 
+from marginlab.course import bans
 from marginlab.course.notebook import Cell
-from marginlab.publish import bans
 
 NOTEBOOK = [
     Cell("import numpy as np, sys\nfrom sklearn.cluster import KMeans\nTOL = 0.1", locked=True),
@@ -13,7 +13,7 @@ NOTEBOOK = [
 
 def faults(*tests):
     cells = [Cell(text, id=f"t{n}", graded=True) for n, text in enumerate(tests)]
-    return bans.faults(NOTEBOOK + cells)
+    return [act for acts in bans.attempts(NOTEBOOK + cells).values() for act in acts]
 
 
 BANS = {
@@ -45,9 +45,8 @@ BANS = {
 
 
 @pytest.mark.parametrize(("test", "act"), BANS.items())
-def test_a_ban_is_refused(test, act):
-    assert f"t0 {act}." in faults(test)
-    assert faults(test)[-1] == bans.WHY
+def test_a_ban_is_found(test, act):
+    assert act in faults(test)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ FAULTS = {
         "band_width_test", '("band_width")', '("band_widht")'
     ),
     "no end solution statement": change("band_width", "### END SOLUTION", ""),
-    "needs no-such-package": leave_file("requirements.txt", "numpy\nno-such-package"),
+    "no-such-package is not installed": leave_file("requirements.txt", "numpy\nno-such-package"),
 }
 
 

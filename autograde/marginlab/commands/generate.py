@@ -1,4 +1,7 @@
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
@@ -7,6 +10,7 @@ from nbgrader.nbgraderformat import ValidationError
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
 from marginlab.publish import one_file, stated_marks
+from marginlab.publish.proving import REMARKS
 
 from .terminal import course_alone, near, say
 
@@ -14,19 +18,54 @@ from .terminal import course_alone, near, say
 def run(name: str | None) -> int:
     with course_alone() as course:
         course.gradebook().close()  # makes a new one our way, before nbgrader tries to
-        for assignment in map(course.assignment, [name] if name else course.assignments()):
-            generate(assignment)
-            say(f"{assignment.name}: the model earns {assignment.plan.points:g}, and a blank 0.")
-            packed = {path: one_file.path_of(assignment, path) for path in assignment.notebooks}
-            made = assignment.path("release"), assignment.outbox(".zip"), *packed.values()
-            say("  " + ", ".join(str(near(path)) for path in made if path.exists()))
-            for plan in assignment.plan.notebooks:
-                if not packed[plan.notebook].exists():
-                    say(f"  {one_file.too_large(assignment, plan.notebook)}", "yellow")
-                where = "" if plan.is_alone else f"{plan.notebook.name}: "
-                for sentence in stated_marks.disagreements(plan.handout):
-                    say(f"  {where}{sentence}", "yellow")
+        if name:
+            _generate_and_tell(course.assignment(name))
+            return 0
+        names, failed = course.assignments(), []
+        for one in names:
+            try:
+                _generate_and_tell(course.assignment(one))
+            except Refused as cause:
+                say(str(cause), "red")
+                failed.append(one)
+    if failed:
+        raise Refused(
+            f"{len(names) - len(failed)} of {len(names)} assignments were generated. Not generated,"
+            f" for the reasons above: {', '.join(failed)}."
+        )
     return 0
+
+
+def _generate_and_tell(assignment: Assignment) -> None:
+    with _remarks() as remarks:
+        generate(assignment)
+    plans = assignment.plan.notebooks
+    more = ", with live objects" if plans[0].live_objects else ", and a blank 0"
+    say(f"{assignment.name}: the model earns {assignment.plan.points:g}{more}.")
+    packed = {path: one_file.path_of(assignment, path) for path in assignment.notebooks}
+    made = assignment.path("release"), assignment.outbox(".zip"), *packed.values()
+    say("  " + ", ".join(str(near(path)) for path in made if path.exists()))
+    for plan in plans:
+        if not packed[plan.notebook].exists():
+            say(f"  {one_file.too_large(assignment, plan.notebook)}", "yellow")
+        where = "" if plan.is_alone else f"{plan.notebook.name}: "
+        for sentence in stated_marks.disagreements(plan.handout):
+            say(f"  {where}{sentence}", "yellow")
+    for remark in remarks:
+        say(f"  {remark}", "yellow")
+
+
+@contextmanager
+def _remarks() -> Iterator[list[str]]:
+    """Collect the remarks of the proof, which runs inside nbgrader's converter."""
+    remarks: list[str] = []
+    handler = BufferingHandler(capacity=10**6)
+    REMARKS.addHandler(handler)
+    try:
+        yield remarks
+        remarks += dict.fromkeys(record.getMessage() for record in handler.buffer)
+    finally:
+        REMARKS.removeHandler(handler)
 
 
 class Generate(GenerateAssignment):

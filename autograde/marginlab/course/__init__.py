@@ -8,6 +8,9 @@ kit_cell       the cell that carries the files of a one-file notebook
 code, parsing  what a cell's text tells without being run
 plan           what an assignment's source notebook asks for
 editions       which languages the course hands out, and what it has handed out in them
+live           which tests run in the student's process; `bans` finds some that have to
+autotests      nbgrader's AUTOTEST lines, written out as asserts
+swapping       puts other functions in the place of a notebook's own
 rubric         a written question's items, from its `rubric_line`, with lasting `rubric_ids`
 version        which release the course is for; `starter` and `refreshing` hold our own files
 adopting       adds those files to a course that nbgrader already runs, with its `own_plugins`

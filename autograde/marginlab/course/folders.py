@@ -19,11 +19,12 @@ from traitlets.config import Config, PyFileConfigLoader
 from marginlab import files
 from marginlab.errors import Refused
 
-from . import editions, secret, version
+from . import autotests, editions, secret, version
 from .assignment_plan import AssignmentPlan
 from .lateness import LatePolicy
 from .limits import Limits
 from .literal_paths import CONFIG, take_literally
+from .live import Tests
 from .notebook import Cell, read_cells
 from .own_plugins import importing_from, late_plugin
 from .plan import Plan
@@ -55,6 +56,8 @@ class Course:
         self.late_policy: LatePolicy = read_settings(LatePolicy, config)
         self.written: Written = read_settings(Written, config)
         self.sharing = Sharing(folders, config)
+        self.tests: Tests = read_settings(Tests, config)
+        self.tests.check(self.sharing.in_source())
 
     @classmethod
     def open(cls, root: Path, upgrading: bool = False) -> "Course":
@@ -169,11 +172,13 @@ class Assignment:
 
     def plan_for(self, notebook: Path, handout: list[Cell]) -> Plan:
         """Return the plan of one source notebook, with these cells as its hand-out."""
-        course = self.course
+        course, source = self.course, cells_in(notebook)
+        if self.name in course.tests.live_objects:
+            source = autotests.written_out(source, notebook, course.root, course.config)
         return Plan(
             course.root,
             notebook,
-            cells_in(notebook),
+            source,
             handout,
             course.read_secret(),
             course.limits,
@@ -181,6 +186,7 @@ class Assignment:
             self._earlier,
             course.written.self_check,
             is_alone=len(self.notebooks) == 1,
+            live_assignments=tuple(course.tests.live_objects),
         )
 
     @cached_property

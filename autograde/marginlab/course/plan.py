@@ -9,9 +9,11 @@ from pathlib import Path
 from .code import imports, names_needed_by, names_set_by, provided_by
 from .editions import Editions
 from .limits import Limits
+from .live import plain_tests
 from .notebook import Cell
 
 FOR_READING = {"README.md", "requirements.txt"}
+CALM_STUB = re.compile(r"(?m)^# YOUR CODE HERE$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Plan:
     earlier: frozenset[str] = frozenset()  # the cells of earlier hand-outs, which students may have
     self_check: bool = False  # written answers carry no marks
     is_alone: bool = True  # its assignment has no other notebook
+    live_assignments: tuple[str, ...] = ()  # those that `c.Tests.live_objects` names
 
     @property
     def name(self) -> str:
@@ -63,7 +66,9 @@ class Plan:
     @cached_property
     def _handed_out(self) -> set[str]:
         present = (cell.text.strip() for cell in self.handout)
-        return {"", *self.earlier, *present, *self.editions.english}
+        texts = {"", *self.earlier, *present, *self.editions.english}
+        # Students may have the hand-out of stock nbgrader, whose stubs all raise.
+        return texts | {CALM_STUB.sub(r"\g<0>\nraise NotImplementedError()", one) for one in texts}
 
     @cached_property
     def editions(self) -> Editions:
@@ -92,6 +97,15 @@ class Plan:
     @cached_property
     def picture_texts(self) -> set[str]:
         return {cell.text.strip() for cell in self.handout if cell.picture}
+
+    @property
+    def live_objects(self) -> bool:
+        return self.folder.name in self.live_assignments
+
+    @cached_property
+    def live_tests(self) -> set[str]:
+        """The ids of the tests that run in the student's process."""
+        return {cell.id for cell in plain_tests(self.source) if self.live_objects}
 
     @cached_property
     def test_ids(self) -> dict[str, str]:
@@ -164,8 +178,10 @@ class Plan:
 
     @cached_property
     def setup_imports(self) -> tuple[str, ...]:
-        """The modules that every student's notebook imports."""
-        return tuple(name for cell in self.model if cell.is_setup for name in imports(cell.text))
+        """The modules that a student's process is likely to import."""
+        cells = [cell for cell in self.model if cell.is_setup or self.live_objects]
+        cells += [cell for cell in self.source if cell.id in self.live_tests]
+        return tuple(name for cell in cells for name in imports(cell.text))
 
 
 def files_in(folder: Path, depth: int = 8) -> Iterator[tuple[str, Path]]:

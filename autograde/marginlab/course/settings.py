@@ -22,6 +22,9 @@ def read_settings(kind: Any, config: Config) -> Any:
         if expected in (bool, str):
             if type(value) is not expected:
                 raise Refused(f"{setting} must be a {expected.__name__}, not {value!r}.")
+        elif expected is tuple:
+            if type(value) not in (list, tuple, set) or any(type(one) is not str for one in value):
+                raise Refused(f'{setting} must be a list of names, as in ["hw3"], not {value!r}.')
         elif not is_positive(value, zero_is_allowed=kind is not Limits):
             raise Refused(f"{setting} must be a positive number, not {value!r}.")
     return kind(**given)

@@ -3,7 +3,6 @@
 import builtins
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import cycle, islice
@@ -19,6 +18,7 @@ from marginkit.findings import Evidence, Trial
 from marginkit.outcome import STOPPED, Outcome, agree, attempt
 from marginkit.plain import encode, opaque_kind, plain
 from marginkit.sentences import Say, titles
+from marginlab.course.swapping import swapped
 
 from . import baking
 from .record import (
@@ -187,7 +187,7 @@ class Exercise(Record):
         # The judge's stand-in for a function has no globals: there the judge applies `given`.
         if own.share == 1 or not self.given or not isinstance(function, FunctionType):
             return own
-        with _replacing(function.__globals__, self.given):
+        with swapped(function.__globals__, self.given):
             helped = self._mark(function, groups)
         return own if own.share > helped.share else helped
 
@@ -315,15 +315,3 @@ def _as_data(value: Any, where: str) -> Any:
 def _attempt_here(function: Any, cases: list[Args]) -> list[Outcome]:
     with np.errstate(all="ignore"):
         return [attempt(function, args) for args in cases]
-
-
-@contextmanager
-def _replacing(names: dict[str, Any], given: Mapping[str, Any]) -> Iterator[None]:
-    own = {name: names[name] for name in given if name in names}
-    names.update(given)
-    try:
-        yield
-    finally:
-        for name in given:
-            del names[name]
-        names.update(own)

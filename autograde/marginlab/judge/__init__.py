@@ -15,6 +15,8 @@ testing      the source's test cells
 verdicts     from the end of a test to a mark
 attempts     one run of one test
 scoring      all the tests, with their second chances
+placing      the reading in which live tests stand among the student's cells
+live_scoring those tests, with their second chances; `live_verdicts` gives their marks
 writing      the student's written answers and notes
 doubts       when a loss has to wait for a person; `blanks` for answers that are not there
 wording      what the student is told about a second chance

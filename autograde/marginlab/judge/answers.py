@@ -15,7 +15,7 @@ from marginkit.wording import show, show_call
 from marginlab.exercises.function import STOPPED
 from marginlab.exercises.record import Record, Verdict
 from marginlab.sandbox.messages import Called, CalledOnce, CallOnCases, CallOnce, StandIns
-from marginlab.sandbox.process import Crashed, Stopped
+from marginlab.sandbox.process import Crashed, Stopped, Unsendable
 from marginlab.sandbox.seeding import take_streams
 from marginlab.sandbox.sharing import change_in_place, rebuild_result
 from marginlab.sandbox.stand_ins import parameters_of
@@ -49,7 +49,8 @@ class Trace:
     was_hurried: bool = False  # one was stopped before the exercise had had its time
     crash: str = ""  # how the child crashed, if it did
     last: Finding | None = None  # the last call or value
-    is_opaque: bool = False  # the test was given something that is not plain data
+    opaque_kind: str = ""  # the type of something that the test was given, if it is not plain data
+    passes_an_object: bool = False  # it called a function with something that has no copy
     changed_an_argument: bool = False
     dropped_an_argument: bool = False
     calls: list[Call] | None = None  # kept only for `marginlab explain`
@@ -57,6 +58,10 @@ class Trace:
     @property
     def names(self) -> set[str]:
         return self.functions | self.values.keys()
+
+    @property
+    def is_opaque(self) -> bool:
+        return bool(self.opaque_kind)
 
     @property
     def errors(self) -> set[str]:
@@ -91,7 +96,7 @@ class Answers:
         if value and not value.error:
             self.trace.values[name] = value.value
             self.trace.forms.add(_form(value.value))
-            self.trace.is_opaque |= bool(opaque_kind(value.value))
+            self.trace.opaque_kind = opaque_kind(value.value) or self.trace.opaque_kind
             self.trace.last = Say.HAS_VALUE(name=name, got=show(value.value))
             return plain(value.value)
         if found.is_function:
@@ -117,6 +122,9 @@ class Answers:
             self.trace.was_hurried |= is_hurried
             self.trace.crash = str(cause) if isinstance(cause, Crashed) else self.trace.crash
             self._keep(request, repeat(Outcome(error=STOPPED, text=str(cause))))
+            raise
+        except Unsendable:
+            self.trace.passes_an_object = True
             raise
         finally:
             self.seconds += self.student.sandbox.spent - began
@@ -161,7 +169,7 @@ class Proxy:
             trace.last = Say.RETURNED(call=call, got=show(outcome.value))
         trace.forms.add(_form(outcome.value))
         trace.changed_an_argument |= outcome.changed
-        trace.is_opaque |= bool(opaque_kind(outcome.value))
+        trace.opaque_kind = opaque_kind(outcome.value) or trace.opaque_kind
         changes = list(zip(arguments, called.arguments, strict=False))
         changes += [(value, called.shared.get(name)) for name, value in answers.shared.items()]
         answers.undo += [change_in_place(old, new) for old, new in changes if new is not None]

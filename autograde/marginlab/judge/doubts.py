@@ -11,7 +11,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache
-from importlib.metadata import packages_distributions
 from typing import Any
 
 from marginkit.compare import Misshapen, close, numbers
@@ -20,10 +19,11 @@ from marginkit.plain import encode
 from marginkit.wording import show
 from marginlab.course.code import imports
 from marginlab.course.plan import Plan
-from marginlab.sandbox.allowed import GRADER, packages
+from marginlab.sandbox.allowed import GRADER, installed_modules, module_names, packages
 from marginlab.sandbox.messages import Statement
 
 from .attempts import Attempt
+from .history import History
 from .student import Student
 
 # A library may wrap the system's refusal in an error of its own.
@@ -36,12 +36,21 @@ def of(attempts: Sequence[Attempt], failed: Collection[str], plan: Plan) -> str:
     """Of a test's attempts on one reading. `failed` are the earlier functions that lost marks."""
     by_stand_ins: dict[frozenset[str], list[str]] = defaultdict(list)
     for attempt in (one for one in attempts if one.answers.use_given):
-        why = attempt.mark.held or _obstacle(attempt, plan) or _misfit(attempt, attempts, failed)
+        why = attempt.mark.held or _obstacle(attempt, _failed_behind(attempt, plan), plan)
+        why = why or _misfit(attempt, attempts, failed)
         by_stand_ins[attempt.replaced] += [why] if why else []
     # An obstacle may lie in an earlier function. If the answer ran without it, it has been seen.
     own = by_stand_ins.pop(frozenset(), [])
     groups = list(by_stand_ins.values()) or [own]
     return groups[0][0] if all(groups) else ""
+
+
+def of_a_live_test(attempt: Attempt, above: Sequence[Statement], model: History, plan: Plan) -> str:
+    """`above` are the answer's statements. One may matter and set no name, as with a figure."""
+    harmless = {one.source for one in model.statements if one.failure}
+    failed = [one for one in [*attempt.statements(), *above] if one.failure]
+    failed = [one for one in failed if one.source not in harmless]
+    return attempt.mark.held or _obstacle(attempt, failed, plan)
 
 
 def met_an_obstacle(student: Student) -> bool:
@@ -63,8 +72,8 @@ def of_a_new_value(name: str, first: Any, second: Any, is_carried_mistake: bool)
     )
 
 
-def _obstacle(attempt: Attempt, plan: Plan) -> str:
-    """Of an answer that failed on a rule or a limit of ours, and not on a result."""
+def _obstacle(attempt: Attempt, failed: Sequence[Statement], plan: Plan) -> str:
+    """Of an answer that failed on a rule or a limit of ours. It may need the `failed` lines."""
     trace = attempt.trace
     if trace.crash:
         return f"An answer was stopped, as {trace.crash}. The sandbox may be the cause. {ENTER_IT}"
@@ -72,7 +81,6 @@ def _obstacle(attempt: Attempt, plan: Plan) -> str:
         return f"An answer was stopped early, as other code had used up the time. {ENTER_IT}"
     if trace.is_opaque and not (trace.records or attempt.test.model.is_opaque):
         return f"An answer gives an object that a test cannot look into. {ENTER_IT}"
-    failed = _failed_behind(attempt, plan)
     for failure in [*trace.failures, *filter(None, (one.failure for one in failed))]:
         if failure.module and failure.module not in GRADER:
             return _how_to_allow(failure.module, plan)
@@ -113,7 +121,7 @@ def _is_refusal(failure: Outcome) -> bool:
 
 def _how_to_allow(module: str, plan: Plan) -> str:
     where = f"to source/{plan.folder.name}/requirements.txt"
-    if names := _installed().get(module):
+    if names := installed_modules().get(module):
         cause = f"An answer needs {module}, which this assignment does not allow."
         remedy = f"To allow it, add the line `{names[0]}` {where}"
     else:
@@ -148,10 +156,5 @@ def _is_numeric(value: Any) -> bool:
 
 
 @cache
-def _installed() -> dict[str, list[str]]:
-    return dict(packages_distributions())
-
-
-@cache
-def _allowed(requirements: tuple[str, ...]) -> set[str]:
-    return {path.name.partition(".")[0] for path in packages(requirements)}
+def _allowed(requirements: tuple[str, ...]) -> frozenset[str]:
+    return module_names(packages(requirements))

@@ -96,8 +96,9 @@ def of_a_notebook(plan: Plan) -> str:
     limits = asdict(replace(plan.limits, confined=True)).items() - asdict(Limits()).items()
     data = {name: hashlib.sha256(file.read_bytes()).digest() for name, file in plan.files.items()}
     facts = cells, plan.secret, sorted(limits), sorted(plan.requirements), data
+    live = ["live objects"] if plan.live_objects else []
     # A translation counts only where its correction has changed what a typed choice means.
-    return hashlib.sha256(ascii((*facts, *plan.editions.reassigned)).encode()).hexdigest()
+    return hashlib.sha256(ascii((*facts, *live, *plan.editions.reassigned)).encode()).hexdigest()
 
 
 def _text(cell: Cell) -> str:

@@ -19,11 +19,14 @@ from .result import Proof
 from .testing import Test, Tests
 
 TRIAL_SECONDS = 120
+SOME_NEED = "works only among the notebook's own objects, at its place in the notebook"
 
 
 def prove(judge: Judge) -> Proof:
     plan, tests = judge.plan, judge.tests
-    faults = [test.fault.held for test in tests if test.fault]
+    failing = {test.cell.id: test.fault.held for test in tests if test.fault}
+    needs = {test.cell.id: test.need or SOME_NEED for test in tests if test.fault}
+    faults, remarks = list(failing.values()), list[str]()
     checks: dict[str, Any] = {}
     advice: dict[str, dict[str, Advice]] = {}
     limits = {"seconds": plan.limits.exercise_seconds, "packages": list(plan.requirements)}
@@ -37,11 +40,13 @@ def prove(judge: Judge) -> Proof:
             )
     for mark in judge.mark(Work(plan, plan.handout, {}, tests.graded_names)).marks:
         if mark.score:
-            faults.append(f"{mark.id} gives the blank hand-out {mark.score:g} marks.")
+            # Homework that was written for stock nbgrader keeps the marks that it gave there.
+            said = remarks if mark.id in plan.live_tests else faults
+            said.append(f"{mark.id} gives the blank hand-out {mark.score:g} marks.")
         elif mark.held and mark.held not in faults:
             faults.append(f"On the blank hand-out: {mark.held}")
     faults += _failing_libraries(plan, judge.sandbox)
-    return Proof(faults, checks, advice, imported.so_far(plan.course))
+    return Proof(faults, checks, advice, imported.so_far(plan.course), failing, needs, remarks)
 
 
 def _visible_checks(tests: Tests, test: Test) -> dict[str, Any]:

@@ -30,6 +30,8 @@ class Step:
     continues: bool = False  # it is not the first part of its cell
     checks: frozenset[str] = frozenset()  # the exercises that are checked at its end
     test_id: str = ""  # of the test cell that it is the student's copy of
+    is_live: bool = False  # it is that test itself, which runs among the student's names
+    is_own: bool = True  # False for code of ours in a live reading, which no repair touches
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Work:
         for cell in self.cells:
             if cell.is_code:
                 number += bool(cell.text.strip() or cell.had_kit)
-                steps += _steps(self.plan, cell, number)
+                steps += steps_of(self.plan, cell, number)
             elif Repair.MARKDOWN in repairs and self.is_code_in_markdown(cell):
                 steps.append(Step(re.sub(r"(?m)^```.*", "", cell.text), cell))
         return Reading(steps, files, repairs)
@@ -117,7 +119,8 @@ def model_reading(plan: Plan) -> Reading:
     return Reading(steps, plan.files)
 
 
-def _steps(plan: Plan, cell: Cell, number: int) -> list[Step]:
+def steps_of(plan: Plan, cell: Cell, number: int) -> list[Step]:
+    """Return the steps for one code cell of a student's notebook."""
     text = cell.text.strip()
     test_id = plan.test_ids.get(cell.id) or plan.test_ids.get(text, "")
     if plan.is_own(cell):

@@ -68,7 +68,8 @@ def replay(judge: Judge, work: Work, test_id: str) -> Explanation:
 
 def _with_evidence(found: Explanation, scoring: Scoring, best: Attempt) -> Explanation:
     test, answers = best.test, best.answers
-    reading = next(one for one in scoring.students if one.reading is answers.student.reading)
+    students = [*scoring.students, answers.student]  # the last is for a live test
+    reading = next(one for one in students if one.reading is answers.student.reading)
     history = reading.history(answers.place)
     statements = _once_each(history.behind(test.names))
     code = "\n".join(map(_as_it_ran, statements)).strip()

@@ -96,6 +96,9 @@ class Proof:
     checks: dict[str, Any] = field(default_factory=dict)  # the data of the visible checks
     advice: dict[str, dict[str, Advice]] = field(default_factory=dict)  # by exercise and id
     modules: dict[str, str] = field(default_factory=dict)  # as in a result
+    failing: dict[str, str] = field(default_factory=dict)  # the faults of tests, by their ids
+    needs: dict[str, str] = field(default_factory=dict)  # what each would want live objects for
+    remarks: list[str] = field(default_factory=list)  # worth knowing, and no reason to refuse
 
 
 def read_result(folder: Path) -> Result | None:

@@ -19,6 +19,7 @@ from . import doubts, verdicts
 from .answers import Answers
 from .attempts import Attempt, earlier_functions, stand_ins_for
 from .history import History
+from .live_scoring import LiveScoring
 from .readings import Work
 from .result import Mark
 from .student import Account, Student
@@ -35,8 +36,10 @@ class Scoring:
     ) -> None:
         self.tests, self.sandbox, self.work = tests, sandbox, work
         self.keeps_calls = keeps_calls
+        self.judged = [test for test in tests if not test.is_live]
         self.account = Account(sandbox.spent)
         self.first = Student(sandbox, work.reading(), self.account)
+        self.live = LiveScoring(tests, sandbox, work, self.account) if tests.live else None
         self.students = [self.first]  # one for each reading; the second has all the repairs
         self.reruns: dict[tuple[Student, StandIns], Student] = {}
         self.best: dict[Test, Attempt] = {}
@@ -60,19 +63,24 @@ class Scoring:
             self.stopped = set()
             for student in self.students:
                 self._own_functions(student, waits_again=True)
-        return {test.cell.id: test.fault or self._mark(test) for test in self.tests}
+        marks = {test.cell.id: test.fault or self._mark(test) for test in self.judged}
+        if self.live:
+            marks |= {test.cell.id: test.fault for test in self.tests if test.fault}
+            marks |= self.live.marks()
+            self.best |= self.live.best
+        return marks
 
     @property
     def fullest(self) -> Student:
         """The reading in which most of the student's code has run."""
-        return self.students[:2][-1]
+        return self.live.fullest if self.live and not self.judged else self.students[:2][-1]
 
     @property
     def fullest_history(self) -> History:
         return self.fullest.history(self.fullest.end)
 
     def _short(self) -> list[Test]:
-        return [test for test in self.tests if not (test.fault or self._is_full(test))]
+        return [test for test in self.judged if not (test.fault or self._is_full(test))]
 
     def _is_full(self, test: Test) -> bool:
         return test in self.best and self.best[test].mark.full

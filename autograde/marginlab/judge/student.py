@@ -22,9 +22,10 @@ from marginlab.sandbox.messages import (
     LookUp,
     Repair,
     RunCell,
+    RunTest,
     StandIns,
 )
-from marginlab.sandbox.process import Sandbox, Stopped
+from marginlab.sandbox.process import Crashed, Sandbox, Stopped
 
 from .history import History
 from .readings import Reading, Step
@@ -32,6 +33,14 @@ from .readings import Reading, Step
 MOST_STOPS = 20
 SPARE = 1 / 15  # of its limit, for a cell or a group of cases once the time has run out
 OVERTIME = 4  # times the submission's limit, after which a person has a look
+
+
+@dataclass(frozen=True)
+class Stop:
+    """What a person should know of a live test that was stopped."""
+
+    crash: str  # how the child crashed, if it did
+    was_hurried: bool  # other code had taken time that the test should have had
 
 
 @dataclass
@@ -42,6 +51,7 @@ class Account:
     stops: int = 0
     # For a step's text, the lines of the statements that passed a limit, and the cause.
     skips: dict[str, dict[int, Words]] = field(default_factory=lambda: defaultdict(dict))
+    test_stops: dict[str, Stop] = field(default_factory=dict)  # by the test's id
 
 
 class Student:
@@ -135,23 +145,38 @@ class Student:
 
     def _run(self, step: Step) -> None:
         """Run the next step. If it is stopped, note the statement, so that it is left out."""
-        is_new, limit = self.place == len(self.ran), self.limits.cell_seconds
+        is_new, is_hurried = self.place == len(self.ran), self.is_short_of_time(0)
+        limit = self.limits.exercise_seconds if step.is_live else self.limits.cell_seconds
         # A step that has ended in time once must not fail by a hair when it runs again.
         seconds = self._seconds(limit) if is_new else 2 * limit
-        skips, repairs = self.account.skips[step.text], self.reading.repairs
-        request = RunCell(step.text, step.number, step.continues, repairs, skips, self.stand_ins)
+        # Two tests with one text may be about different answers.
+        skips = self.account.skips[step.test_id + step.text if step.is_live else step.text]
         try:
-            ran = self.sandbox.ask(request, seconds) if step.text else CellRan([])
+            is_empty = not (step.text or step.is_live)
+            ran = CellRan([]) if is_empty else self.sandbox.ask(self._request(step, skips), seconds)
         except Stopped as cause:
+            if step.is_live:
+                crash = str(cause) if isinstance(cause, Crashed) else ""
+                self.account.test_stops[step.test_id] = Stop(crash, is_hurried)
             skips[WHOLE_CELL if cause.line in skips else cause.line] = cause.cause
             self.account.stops += 1
             if self.account.stops > MOST_STOPS:
                 raise Held(Say.HUNG_TOO_OFTEN(count=str(MOST_STOPS))) from None
             return
         _hold_if_the_disk_is_full(statement.error for statement in ran.statements)
+        if ran.tested and ran.tested.failure:
+            _hold_if_the_disk_is_full([ran.tested.failure.text])
         self.place += 1
         if is_new:
             self.ran.append(ran)
+
+    def _request(self, step: Step, skips: Mapping[int, Words]) -> RunCell | RunTest:
+        if step.is_live:
+            return RunTest(step.text, step.number, skips)
+        repairs = self.reading.repairs if step.is_own else NO_REPAIR
+        return RunCell(
+            step.text, step.number, step.continues, repairs, skips, self.stand_ins, step.is_own
+        )
 
     def _seconds(self, limit: float, used: float = 0) -> float:
         """Return what is left of a limit, and of the time for this reading."""

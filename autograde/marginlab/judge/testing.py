@@ -3,6 +3,7 @@
 import ast
 import builtins
 import signal
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -13,7 +14,9 @@ from typing import Any
 import numpy as np
 
 from marginkit.plain import plain
+from marginlab.course import bans
 from marginlab.course.code import names_needed_by, names_set_by, statements, without_magics
+from marginlab.course.live import is_autotest, plain_tests
 from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan
 from marginlab.errors import Held, Refused
@@ -22,9 +25,10 @@ from marginlab.exercises.record import Record, Scorer
 from marginlab.sandbox.process import Sandbox, Stopped
 from marginlab.sandbox.seeding import seed, seeded
 
-from . import verdicts
+from . import live_verdicts, verdicts
 from .answers import Answers, Proxy, Trace
-from .readings import model_reading
+from .placing import live_reading
+from .readings import Work, model_reading
 from .result import Mark
 from .student import Account, Student
 
@@ -32,6 +36,11 @@ CONTAINERS = list, dict, set, np.ndarray
 DISAGREEMENT = (
     "The notebook's model answer does not agree with its exercise. If you have changed the"
     " exercise, change the question and the model answer in source/ too."
+)
+NEEDS_LIVE_OBJECTS = "For that it needs live objects. `marginlab generate` says how to allow them."
+ALWAYS_IN_THE_JUDGE = (
+    "A cell that grades by an exercise runs outside the student's process, where that cannot work."
+    " Move it to a test cell of its own."
 )
 
 
@@ -44,6 +53,9 @@ class Test:
     model_place: int  # at which the model answers passed it
     inherited: frozenset[str]  # the student's names behind what it takes from earlier cells
     fault: Mark | None  # a test that fails the model answers can mark nobody
+    need: str = ""  # what it does that takes live objects, if that is known to be its fault
+    is_live: bool = False  # it runs in the student's process
+    uses_value: bool = True  # whether the last line of a live test may be its mark
 
     @property
     def names(self) -> set[str]:
@@ -84,21 +96,26 @@ class Tests:
     def __init__(self, plan: Plan, sandbox: Sandbox) -> None:
         """Try the model answers first, to tell a broken test from a wrong answer later on."""
         self.plan = plan
-        self.model = Student(sandbox, model_reading(plan), Account(sandbox.spent))
+        self.test_cells = [cell for cell in plan.source if cell.is_test]
+        self.live, account = plan.live_tests, Account(sandbox.spent)
+        self.live_model = Student(sandbox, live_reading(Work(plan, plan.source, {})), account)
+        self.model = Student(sandbox, model_reading(plan), account)
+        if self.live and len(self.live) == len(self.test_cells):
+            self.model = self.live_model  # one run of a slow notebook is enough
         self.model_history = self.model.history(self.model.end)
-        self.answered = {  # the names that each cell of the model sets
-            step.cell.id: {name for statement in ran.statements for name in statement.binds}
-            for step, ran in zip(self.model.reading.steps, self.model.ran, strict=True)
-        }
+        self.answered: dict[str, set[str]] = defaultdict(set)  # the names that each cell sets
+        for step, ran in zip(self.model.reading.steps, self.model.ran, strict=True):
+            self.answered[step.cell.id].update(*(one.binds for one in ran.statements))
         self.model_names: set[str] = set().union(*self.answered.values())
         self.places = {cell.id: place for place, cell in enumerate(plan.source)}
+        self.bans = bans.attempts(plan.source)
         self.scorers: dict[Record, Scorer] = {}
         self.names: Names | None = None
         self.origins: dict[str, set[str]] = {}  # for a name of the tests', the student's behind it
         self.by_id: dict[str, Test] = {}
-        self.test_cells = [cell for cell in plan.source if cell.is_test]
         for cell in self.test_cells:
-            self.by_id[cell.id] = self._try_the_model(cell)
+            trial = self._try_the_model_live if cell.id in self.live else self._try_the_model
+            self.by_id[cell.id] = trial(cell)
         self.variables = {name for test in self for name in test.model.values}
         self.functions = {name for test in self for name in test.model.functions | test.given}
         self.graded_names = {name for test in self for name in test.names}
@@ -137,12 +154,52 @@ class Tests:
         if not mark.full and not answers.trace.values:  # a later answer may reuse a function's name
             answers = Answers(self.model, self.model.reading.last_check(cell, ()) or 0)
             mark = self.run(cell, answers)
-        if not (mark.full or mark.held):
-            errors = [one.error for one in self.model_history.statements if one.error]
-            cause = f"it gives the model answer {mark.score:g} of {cell.points:g}."
-            remedy = [DISAGREEMENT] if answers.trace.records else []
-            mark = verdicts.at_fault(cell, " ".join([cause, *mark.lines, *errors, *remedy]))
-        return Test(cell, answers.trace, answers.place, inherited, None if mark.full else mark)
+        trace = answers.trace
+        fault = self._fault(cell, mark, [DISAGREEMENT] if trace.records else [])
+        if need := self._need(cell, trace, fails=bool(fault)):
+            is_plain = cell in plain_tests(self.plan.source)
+            remedy = NEEDS_LIVE_OBJECTS if is_plain else ALWAYS_IN_THE_JUDGE
+            fault = verdicts.at_fault(cell, f"it {need}. {remedy}")
+        return Test(cell, trace, answers.place, inherited, fault, need)
+
+    def _need(self, cell: Cell, model: Trace, fails: bool) -> str:
+        """Return what a test does that cannot work in the judge, or "" if nothing is known."""
+        if is_autotest(cell):
+            return "uses AUTOTEST"
+        if acts := self.bans[cell.id]:
+            return " and ".join(acts)
+        if fails and model.passes_an_object:
+            return "passes a function or an object to the student's code"
+        if fails and model.opaque_kind and not model.records:
+            return f"looks into an object of the type {model.opaque_kind}"
+        return ""
+
+    def _try_the_model_live(self, cell: Cell) -> Test:
+        tested, answers = live_verdicts.ending(self.live_model, cell)
+        uses_value = not live_verdicts.is_no_mark(tested, cell)
+        mark = live_verdicts.mark(self.plan, cell, tested, set(), uses_value)
+        fault = self._fault(cell, mark, live_verdicts.for_the_instructor(cell, tested))
+        names = frozenset(self._answers_behind(cell))
+        return Test(cell, Trace(), answers.place, names, fault, "", True, uses_value)
+
+    def _fault(self, cell: Cell, mark: Mark, remarks: list[str]) -> Mark | None:
+        """Return the mark that everybody gets from a test, if the model's `mark` is not full."""
+        if mark.full or mark.held:
+            return None if mark.full else mark
+        errors = [one.error for one in self.model_history.statements if one.error]
+        cause = f"it gives the model answer {mark.score:g} of {cell.points:g}."
+        return verdicts.at_fault(cell, " ".join([cause, *mark.lines, *errors, *remarks]))
+
+    def _answers_behind(self, test: Cell) -> set[str]:
+        """Return the names of answer cells that a live test uses, or else those of its question."""
+        needed, found = set(names_needed_by(test.text)), set[str]()
+        for cell in reversed(self.plan.source[: self.places[test.id]]):
+            if cell.is_code and (names := needed & names_set_by(cell.text)):
+                needed -= names
+                found |= names if cell.solution else set()
+                needed |= set() if cell.solution else names_needed_by(cell.text)
+        answers = dict(self.plan.sections)[test]
+        return found or {name for cell in answers for name in names_set_by(cell.text)}
 
     def _names_above(self, test: Cell, answers: Answers) -> Names:
         """Return the names that the source's cells above a test leave for it."""
@@ -154,7 +211,7 @@ class Tests:
             names = self.names = Names(answers)
             seed()  # as in the child, so that the read-only cells draw the same data there and here
         for cell in self.plan.source[names.cells_run : place]:
-            if cell.is_setup or cell.id in self.plan.tests_that_leave_names:
+            if cell.is_setup or cell.id in self.plan.tests_that_leave_names - self.live:
                 names.answers = replace(answers, trace=Trace())
                 # It may use an answer that this student lacks. A test that needs it will say so.
                 with suppress(Stopped, Endless, Exception):

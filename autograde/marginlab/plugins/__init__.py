@@ -38,6 +38,7 @@ def use_our_converters(c: Config) -> None:
     """Set how an assignment is generated and graded, and how its feedback is written."""
     c.GenerateAssignment.preprocessors = [
         STOCK + "IncludeHeaderFooter",
+        OURS + "autotests.WriteOutAutotests",
         STOCK + "LockCells",
         STOCK + "ClearSolutions",
         OURS + "generating.CalmStubs",

@@ -4,7 +4,6 @@ import html
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -12,27 +11,21 @@ from urllib.parse import unquote
 from latex2mathml.converter import convert
 
 import marginkit
-from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.course.code import imports
+from marginlab.course.live import IMPORTS_THE_GRADER
 from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan
-from marginlab.errors import CannotConfine, Refused
-from marginlab.judge.result import Proof
-from marginlab.judge.worker import Worker
+from marginlab.errors import Refused
 from marginlab.marks import wording
 
-from . import bans
+from .proving import REMARKS, prove_tests
 
 MARKER = re.compile(r"(?i)#+\s*(begin|end)[\s_-]*(solution|hidden)")
-GRADER = re.compile(r"(?m)^\s*(from|import)\s+(marginlab|maxmargin)\b")
 REGION = re.compile(r"(?s)BEGIN SOLUTION(.*?)#* *END SOLUTION")
 PICTURE = re.compile(r"!\[[^]]*\]\((?!attachment:)[^)]*\)|<img\b(?![^>]*attachment:)[^>]*>")
 HEADING = re.compile(r"(?m)^#+ +(.+)")
 FORMULA = re.compile(r"\$([^$]+)\$")
-HOW_TESTS_RUN = (
-    "Tests run in a process of their own. They pass only plain data, and see the last value of a"
-    " variable that two answers share."
-)
+HOLDS_AN_ANSWER = "holds the model answer of"
 SHORTEST_ANSWER = 20  # characters; a shorter one may well stand in a formula
 
 
@@ -42,10 +35,7 @@ def prove(plan: Plan, sources: list[Cell], other_files: Iterable[Path]) -> dict[
     `sources` has the keyed cells of all the assignment's notebooks, as they go out together.
     """
     other_files = list(other_files)
-    try:
-        proof = _proof(plan)
-    except CannotConfine:  # only the instructor's own code runs here, so that is no obstacle
-        proof = _proof(replace(plan, limits=replace(plan.limits, confined=False)))
+    proof = prove_tests(plan)
     faults, checks = proof.faults, proof.checks
     files = kit(plan.handout, checks | written_questions(plan.handout))
     texts = {
@@ -53,15 +43,17 @@ def prove(plan: Plan, sources: list[Cell], other_files: Iterable[Path]) -> dict[
     }
     texts |= {name: data.decode() for name, data in files.items()}
     texts |= {path.name: path.read_text("utf-8", errors="replace") for path in other_files}
-    faults += leaks(sources, texts)
+    for leak in leaks(sources, texts):
+        # Homework that was written for stock nbgrader may show an answer on purpose.
+        if plan.live_objects and leak.startswith("The cell") and HOLDS_AN_ANSWER in leak:
+            REMARKS.warning(leak)
+        else:
+            faults.append(leak)
     for cell in plan.handout:
         for name in re.findall(r"(?m)^check\(['\"](\w+)", cell.text):
             if name not in checks and not faults:
                 faults.append(f'check("{name}") has no hidden test that grades such an exercise.')
-    faults += bans.faults(plan.source)
     faults += linked_answers(plan, other_files)
-    if any("is at fault" in fault for fault in faults):
-        faults.append(HOW_TESTS_RUN)
     if not any(cell.is_test or cell.is_manual for cell in sources):
         faults.append("No cell is graded.")
     if faults:
@@ -69,16 +61,6 @@ def prove(plan: Plan, sources: list[Cell], other_files: Iterable[Path]) -> dict[
         raise Refused("\n  ".join([f"{title} is not fit to hand out.", *faults]))
     wording.remember(plan, proof)
     return files
-
-
-def _proof(plan: Plan) -> Proof:
-    if not plan.sections:
-        return Proof([])
-    worker = Worker(AssignmentPlan((plan,)))
-    try:
-        return worker.prove()
-    finally:
-        worker.close()
 
 
 def written_questions(cells: list[Cell]) -> dict[str, Any]:
@@ -128,12 +110,12 @@ def leaks(source: list[Cell], texts: Mapping[str, str]) -> Iterator[str]:
     for place, text in texts.items():
         if MARKER.search(text):
             yield f"{place} still has a solution or a hidden test in it. Is its marker misspelt?"
-        elif GRADER.search(text):
+        elif IMPORTS_THE_GRADER.search(text):
             yield f"{place} imports the grader or the reference, outside a hidden test."
         squeezed = _squeezed(text)
         for id, answer in answers:
             if len(answer) >= SHORTEST_ANSWER and answer in squeezed and place != f"The cell {id}":
-                yield f"{place} holds the model answer of {id}."
+                yield f"{place} {HOLDS_AN_ANSWER} {id}."
 
 
 def linked_answers(plan: Plan, other_files: list[Path]) -> Iterator[str]:

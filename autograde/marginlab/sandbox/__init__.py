@@ -5,6 +5,9 @@ server    a process with the libraries loaded, which forks one child at a time
 messages  what the judge asks of a child, and what the child replies
 child     answers those requests
 shell     runs a notebook's cells
+live      runs a test that needs live objects among those cells
+figures   closes Matplotlib's figures when Jupyter would
+complaints whether a live test has written to stderr
 stand_ins fits our version of a function to the student's calls
 sharing   what a plain test would notice of a function's side effects
 seeding   makes random numbers repeat

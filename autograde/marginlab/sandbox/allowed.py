@@ -6,6 +6,7 @@ import sysconfig
 import zoneinfo
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata, util
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -36,6 +37,17 @@ def packages(requirements: Iterable[str]) -> set[Path]:
         needs = map(Requirement, distribution.requires or [])
         waiting += [n.name for n in needs if not n.marker or n.marker.evaluate({"extra": ""})]
     return paths
+
+
+@cache
+def installed_modules() -> dict[str, list[str]]:
+    """For each module that can be imported here, the distributions that bring it."""
+    return dict(metadata.packages_distributions())
+
+
+def module_names(packages: Iterable[Path]) -> frozenset[str]:
+    """The names by which those files and folders are imported."""
+    return frozenset(path.name.partition(".")[0] for path in packages)
 
 
 def top_level_paths(distribution: metadata.Distribution) -> set[Path]:

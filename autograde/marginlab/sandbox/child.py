@@ -17,12 +17,14 @@ from marginkit.outcome import Outcome, attempt
 from marginkit.plain import encode
 from marginkit.sentences import Finding, Say
 from marginlab.course.limits import MB, Limits
+from marginlab.course.swapping import swapped
 
-from .messages import CallOnCases, CallOnce, Found, Kind, LookUp, Request, RunCell
+from .live import run_test
+from .messages import CallOnCases, CallOnce, Found, Kind, LookUp, Request, RunCell, RunTest
 from .seeding import seed, seeded
 from .sharing import describe_result
 from .shell import Notebook
-from .stand_ins import StandIn, swapped
+from .stand_ins import StandIn
 
 
 class Child:
@@ -34,7 +36,7 @@ class Child:
         self.load, self.dumps = pickle.load, json.dumps
 
     def serve(self) -> NoReturn:
-        sys.stdout = sys.stderr = self.output
+        sys.stdout, sys.stderr = self.output, ErrorSink(self.output, self.notebook.complaints.hear)
         seed()
         self.send(Kind.REPLY, "ready")
         while True:
@@ -49,6 +51,8 @@ class Child:
         match request:
             case RunCell():
                 return self.notebook.run(request, partial(self.send, Kind.STARTED)).to_json()
+            case RunTest():
+                return run_test(self.notebook, request, partial(self.send, Kind.STARTED)).to_json()
             case LookUp(name):
                 return self.look_up(name).to_json()
             case CallOnCases():
@@ -159,3 +163,14 @@ class Sink(io.TextIOBase):
 
     def reconfigure(self, **options: Any) -> None:
         pass
+
+
+class ErrorSink(Sink):
+    """Counts towards the limit of `output`, and passes on what it is given."""
+
+    def __init__(self, output: Sink, hear: Callable[[str], None]) -> None:
+        self.output, self.hear = output, hear
+
+    def write(self, text: str) -> int:
+        self.hear(text)
+        return self.output.write(text)

@@ -12,6 +12,7 @@ from typing import Any
 from marginkit.outcome import Outcome
 from marginkit.plain import decode
 from marginkit.sentences import Words
+from marginkit.wording import clip
 
 from .seeding import Streams
 
@@ -82,9 +83,43 @@ class Statement:
 
 
 @dataclass(frozen=True)
+class Tested:
+    """How a live test ended. The child sends this only when the test has ended."""
+
+    failure: Outcome | None = None  # the exception, or the cause if it was stopped
+    stopped: bool = False
+    kind: str = ""  # the exception's own class
+    message: str = ""  # the first line of its text
+    line: int = WHOLE_CELL  # of the test, at which it was raised
+    missing: str = ""  # the name that the test itself did not find, if that was the error
+    stderr: str | None = None  # the first line of what the test wrote there, if it wrote
+    value: float | bool | None = None  # of its last line, if that is a number or a truth value
+    is_partial_credit: bool = False  # nbgrader would read that value as a mark
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"failure": self.failure and self.failure.to_json()}
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Tested":
+        failure, stderr, value = data["failure"], data["stderr"], data["value"]
+        return cls(
+            failure=None if failure is None else Outcome.from_json(failure),
+            stopped=bool(data["stopped"]),
+            kind=clip(str(data["kind"])),
+            message=clip(str(data["message"])),
+            line=int(data["line"]),
+            missing=clip(str(data["missing"])),
+            stderr=None if stderr is None else clip(str(stderr)),
+            value=value if value is None or isinstance(value, bool) else float(value),
+            is_partial_credit=bool(data["is_partial_credit"]),
+        )
+
+
+@dataclass(frozen=True)
 class CellRan:
     statements: list[Statement]
     needs: Repair = NO_REPAIR  # the repairs that would have made a difference
+    tested: Tested | None = None  # for a live test, whose statements are nobody's answer
 
     def to_json(self) -> list[Any]:
         return [[statement.to_json() for statement in self.statements], self.needs.value]
@@ -98,10 +133,23 @@ class RunCell:
     repairs: Repair = NO_REPAIR
     skip: Mapping[int, Words] = field(default_factory=dict)  # line -> why it was stopped before
     stand_ins: StandIns = StandIns()
+    is_own: bool = True  # the student wrote it
 
     def read(self, reply: Any) -> CellRan:
         statements, needs = reply
         return CellRan([Statement.from_json(one) for one in statements], Repair(needs))
+
+
+@dataclass(frozen=True)
+class RunTest:
+    """Run a live test among the notebook's names."""
+
+    text: str
+    number: int
+    skip: Mapping[int, Words]  # as for a cell, but the test ends there
+
+    def read(self, reply: Any) -> CellRan:
+        return CellRan([], tested=Tested.from_json(reply))
 
 
 @dataclass(frozen=True)
@@ -168,4 +216,4 @@ class CallOnce:
         return CalledOnce(outcomes, bool(dropped), [*decode(arguments)], {**decode(shared)}, result)
 
 
-Request = RunCell | LookUp | CallOnCases | CallOnce
+Request = RunCell | RunTest | LookUp | CallOnCases | CallOnce

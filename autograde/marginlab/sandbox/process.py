@@ -48,6 +48,10 @@ class Crashed(Stopped):
     """A signal ended the child. A library does that where the sandbox refuses it something."""
 
 
+class Unsendable(Exception):
+    """A test has passed the student's function something of which no copy can be made."""
+
+
 @dataclass(frozen=True)
 class Setup:
     course: Path
@@ -170,7 +174,11 @@ class Sandbox:
     def _send(self, message: Request | Outcome) -> None:
         assert self.channel is not None
         try:
-            self.channel.sendall(pickle.dumps(message))
+            data = pickle.dumps(message)
+        except (pickle.PicklingError, AttributeError, TypeError):
+            raise Unsendable("only plain data can be passed to the student's code") from None
+        try:
+            self.channel.sendall(data)
         except (ConnectionError, TimeoutError):
             self._ended()
 

@@ -24,7 +24,7 @@ import psutil
 from marginlab.course.limits import MB, Limits
 from marginlab.errors import CannotConfine, Refused
 
-from . import allowed, confine
+from . import allowed, confine, figures
 from .child import Child
 from .environment import FOLDER_PREFIX
 from .process import Setup
@@ -56,12 +56,13 @@ def _serve(judge: Connection, setup: Setup, scratch: Path) -> None:
     except PackageNotFoundError as error:
         raise Refused(f"The assignment needs {error.name}, which is not installed.") from None
     enter = _confinement(setup, packages, scratch)
+    os.environ.update(MPLBACKEND=figures.BACKEND, NBGRADER_EXECUTION="autograde")
     notebook = Notebook(home=scratch)
     size = psutil.Process().memory_info
-    modules = frozenset(path.name.partition(".")[0] for path in packages)
+    modules = allowed.module_names(packages)
     allowed.ImportGate(modules, ", ".join(setup.requirements), scratch).install()
     for module in setup.preload:
-        with suppress(ImportError):  # the model answers' run will show whether it matters
+        with suppress(Exception):  # the model answers' run will show whether it matters
             import_module(module)
     notebook.warm_up()
     _empty(scratch)

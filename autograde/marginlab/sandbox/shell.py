@@ -8,6 +8,7 @@ import linecache
 import re
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -19,10 +20,15 @@ from marginkit.outcome import Outcome, failure
 from marginlab.course import parsing
 from marginlab.course.parsing import UNREADABLE, Unparsed
 
+from . import figures
+from .complaints import CELL, Complaints
 from .messages import NO_REPAIR, WHOLE_CELL, CellRan, Repair, RunCell, StandIns, Statement
 from .stand_ins import StandIn, own_modules, parameters_of
 
-IDLE_MAGICS = "pip conda mamba uv timeit matplotlib load_ext debug pdb bash sh script"
+IDLE_MAGICS = """
+    pip conda mamba uv timeit matplotlib load_ext reload_ext autoreload aimport debug pdb
+    bash sh script
+"""
 DEFINITIONS = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
 IMMUTABLE = bool, int, float, complex, str, type(None), type(...)
 MISSING = object()
@@ -40,6 +46,10 @@ class Quiet(InteractiveShell):
     def enable_gui(self, gui: Any = None) -> None:
         pass
 
+    def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
+        """`%pylab` asks for this."""
+        return None, figures.BACKEND
+
 
 class Notebook:
     def __init__(self, home: Path) -> None:
@@ -55,6 +65,8 @@ class Notebook:
         self.model_functions: dict[StandIns, dict[str, Any]] = {}
         self.has_failed = False  # whether an error has ended the present cell
         self.files_made = 0
+        self.own_cells: set[str] = set()  # the names of those that the student wrote
+        self.complaints = Complaints(self.home, self.own_cells)
 
     def warm_up(self) -> None:
         """Run a cell before the fork, so that no child compiles our patterns or fills caches."""
@@ -62,17 +74,24 @@ class Notebook:
             text = "def _a():\n    pass\n_b = len([])\ndel _a, _b\n1 / 0"
             self.run(RunCell(text, 1), started=lambda line: None)
         self.last_values.clear()
+        del self.shell.history_manager.input_hist_parsed[1:]
+        del self.shell.history_manager.input_hist_raw[1:]
         self.loaded_before = set(sys.modules)
 
     def run(self, cell: RunCell, started: Callable[[int], None]) -> CellRan:
         """Run one cell. `started` hears of each statement that might not end."""
         self.has_failed &= cell.continues
         self.overwritten = {}
+        if not cell.continues:
+            self.begin_cell(cell.text, cell.number)
         if WHOLE_CELL in cell.skip:
             cause = Outcome(text=cell.skip[WHOLE_CELL])
             return CellRan([Statement(cell.text, failure=cause, stopped=True)])
         reads_on, needs, done = Repair.READ_ON in cell.repairs, NO_REPAIR, []
-        filename, lines, parts = self._parse(cell.text, reads_on)
+        filename, lines, parts = self.parse(cell.text, reads_on)
+        linecache.cache[filename] = (len(cell.text), None, lines, filename)
+        if cell.is_own:
+            self.own_cells.add(filename)
         for part in parts:
             if self.has_failed:
                 needs |= Repair.READ_ON
@@ -92,6 +111,12 @@ class Notebook:
             done += self._put_back() if Repair.PUT_BACK in cell.repairs else []
         return CellRan(done, needs)
 
+    def begin_cell(self, text: str, number: int) -> None:
+        """Do what Jupyter does between two cells. A test may look at `In`, or at the figures."""
+        with suppress(Exception):  # the student's code may have broken either
+            figures.close_all()
+            self.shell.history_manager.store_inputs(number, text)
+
     def stand_ins(self, wanted: StandIns) -> dict[str, StandIn]:
         """Return the model's functions, each fitted to the student's present version of it."""
         if wanted not in self.model_functions:
@@ -109,10 +134,10 @@ class Notebook:
     def own_modules(self) -> list[dict[str, Any]]:
         return own_modules(self.home, self.loaded_before)
 
-    def _parse(self, text: str, reads_on: bool) -> tuple[str, list[str], list[ast.stmt | Unparsed]]:
+    def parse(self, text: str, reads_on: bool) -> tuple[str, list[str], list[ast.stmt | Unparsed]]:
         """Return a name for the cell, its lines as Python, and its statements."""
         self.files_made += 1
-        filename = f"<cell {self.files_made}>"
+        filename = f"{CELL}{self.files_made}>"
         text = re.sub(r"\A\s*%%(time|capture)\b.*", "", text)
         text = re.sub("[\0\ufeff]", "", text) if reads_on else text
         parts: list[ast.stmt | Unparsed]
@@ -131,9 +156,7 @@ class Notebook:
                 for part in parts
                 for one in ([part] if isinstance(part, Unparsed) else parsing.one_import_each(part))
             ]
-        lines = [f"{line}\n" for line in text.split("\n")]
-        linecache.cache[filename] = (len(text), None, lines, filename)
-        return filename, lines, parts
+        return filename, [f"{line}\n" for line in text.split("\n")], parts
 
     def _run_statement(
         self,
@@ -148,16 +171,15 @@ class Notebook:
         uses: set[str] = set()
         uses_now: set[str] = set()
         try:
-            code = self._compile(node, filename)
+            code = self.compile(node, filename)
             uses = uses_now = set(parsing.names_in(code))
             if isinstance(node, ast.FunctionDef) and not node.decorator_list:
                 uses_now = set(code.co_names) - {node.name}
             if not is_stopped:
                 if not _is_bare_def(node):
                     started(node.lineno)
-                value = eval(code, self.names)
-                value = asyncio.run(value) if code.co_flags & inspect.CO_COROUTINE else value
-                if value is not None and _is_displayed(node, lines):
+                value = self.evaluate(code)
+                if value is not None and is_displayed(node, lines):
                     self._display(value, cell.number)
         except MemoryError:
             raise
@@ -187,10 +209,14 @@ class Notebook:
             stopped=is_stopped,
         )
 
-    def _compile(self, node: ast.stmt, filename: str) -> CodeType:
+    def compile(self, node: ast.stmt, filename: str) -> CodeType:
         if isinstance(node, ast.Expr):
             return self.shell.compile(ast.Expression(node.value), filename, "eval")
         return self.shell.compile(ast.Module([node], []), filename, "exec")
+
+    def evaluate(self, code: CodeType) -> Any:
+        value = eval(code, self.names)
+        return asyncio.run(value) if code.co_flags & inspect.CO_COROUTINE else value
 
     def _display(self, value: Any, number: int) -> None:
         """Set `_` and `Out[number]`."""
@@ -249,7 +275,7 @@ def _is_bare_def(node: ast.stmt) -> bool:
     return isinstance(node, ast.FunctionDef) and not (node.decorator_list or node.args.defaults)
 
 
-def _is_displayed(node: ast.stmt, lines: list[str]) -> bool:
+def is_displayed(node: ast.stmt, lines: list[str]) -> bool:
     """Whether this expression is the cell's last, and has no semicolon after it."""
     assert node.end_lineno
     rest = "".join(lines[node.end_lineno - 1 :]).encode()[node.end_col_offset :]

@@ -2,8 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -60,16 +59,3 @@ def own_modules(folder: str, loaded_before: set[str]) -> list[dict[str, Any]]:
         vars(sys.modules[name]) for name in sys.modules.keys() - loaded_before if sys.modules[name]
     )
     return [names for names in new if str(names.get("__file__")).startswith(folder)]
-
-
-@contextmanager
-def swapped(names: dict[str, Any], new: Mapping[str, Any]) -> Iterator[None]:
-    """Give some of `names` other values for a while."""
-    old = {name: names[name] for name in new if name in names}
-    names.update(new)
-    try:
-        yield
-    finally:
-        for name in new:
-            names.pop(name, None)
-        names.update(old)

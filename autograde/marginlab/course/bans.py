@@ -1,7 +1,7 @@
 """Finding test cells that try to change what the student's code sees.
 
-In stock nbgrader a test shares the student's kernel, so `sum = None` bans `sum`. Here it would ban
-nothing and a wrong answer would pass, so `generate` refuses such a test.
+In stock nbgrader a test shares the student's kernel, so `sum = None` bans `sum`. In the judge it
+would ban nothing and a wrong answer would pass, so such a test needs live objects.
 """
 
 import ast
@@ -9,17 +9,12 @@ import builtins
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from marginlab.course.code import statements
-from marginlab.course.notebook import Cell
+from .code import statements
+from .notebook import Cell
 
 SCOPES = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
 PATCHERS = {"mock", "MonkeyPatch"}
 NAMESPACES = {"globals", "vars", "locals", "__globals__", "__dict__", "__builtins__", "user_ns"}
-WHY = (
-    "A test runs outside the student's process, so this would change nothing for their code, and an"
-    " answer that breaks the rule would pass. Take it out, and check the rule in a manually graded"
-    " cell."
-)
 
 
 @dataclass(frozen=True)
@@ -31,21 +26,21 @@ class Names:
     shared: set[str]  # all that exist without the tests: built in, imported or defined
 
 
-def faults(source: list[Cell]) -> list[str]:
-    """Return a sentence for each such attempt, and then the reason. Most notebooks have none."""
+def attempts(source: list[Cell]) -> dict[str, list[str]]:
+    """Return each test's attempts by its id, in words such as "deletes `helper`"."""
     code = [(cell, statements(cell.text)) for cell in source if cell.is_code]
     imported = {name for _, body in code for name in _imported(body)}
     answers = {name for cell, body in code if cell.solution for name in _bound(body)}
     defined = {name for cell, body in code if not cell.is_test for name in _bound(body)}
     names = Names(imported, answers, {*vars(builtins), *imported, *defined})
     tests = [(cell.id, body) for cell, body in code if cell.is_test]
-    found = []
+    found = {}
     for index, (id, body) in enumerate(tests):
         earlier = [one for _, other in tests[:index] for one in other]
         later = [one for _, other in tests[index + 1 :] for one in other]
         acts = [*_patches(body, names), *_rebindings(body, earlier, later, names)]
-        found += [f"{id} {act}." for act in dict.fromkeys(acts)]
-    return [*found, WHY] if found else []
+        found[id] = list(dict.fromkeys(acts))
+    return found
 
 
 def _patches(body: list[ast.stmt], names: Names) -> Iterator[str]:
