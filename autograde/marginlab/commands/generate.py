@@ -26,7 +26,8 @@ def run(name: str | None) -> int:
             try:
                 _generate_and_tell(course.assignment(one))
             except Refused as cause:
-                say(str(cause), "red")
+                for line in str(cause).split("\n"):
+                    say(line, "red")
                 failed.append(one)
     if failed:
         raise Refused(
