@@ -48,7 +48,7 @@ TESTS = {
     "second_figure": {"new_figure": "np.testing.assert_equal(ax.lines[0].get_ydata(), [3, 4])"},
     "twice": {
         "function": "assert twice(lambda x: x + 1, 0) == 2\n"
-        + HIDDEN("assert twice(lambda secret: secret * 3, 1) == 9"),
+        + HIDDEN("assert twice(lambda secret: secret * 3, 1) == 9, 'The secret is 9.'"),
     },
     "squares": {
         "del": "kept = square\ndel square\ntry:\n    norm2([1])\nexcept NameError:\n    pass\n"
@@ -194,6 +194,8 @@ def test_the_result_holds_no_hidden_test(judge):
     assert lost(result) == {"function": 0}
     assert "TypeError" in lines(result, "function")[1]
     assert "secret" not in result.to_json()
+    result = judge(solved(twice="def twice(f, x):\n    return 2"))
+    assert lines(result, "function") == ["A test does not accept your answer."]
 
 
 def test_pasted_edited_and_deleted_tests_count_for_nothing(judge):

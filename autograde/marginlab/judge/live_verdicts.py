@@ -54,24 +54,33 @@ def mark(plan: Plan, test: Cell, tested: Tested, names: set[str], uses_value: bo
 
 def for_the_instructor(test: Cell, tested: Tested) -> list[str]:
     """Return what a student would not be told about a failure."""
+    if tested.failure and (line := _failing_line(test, tested)):
+        return [f"At its line `{clip(line)}`: {tested.failure.text}"]
+    if tested.stderr is not None:
+        return [f"It writes to stderr, which gives no marks. {tested.stderr}".strip()]
+    return []
+
+
+def _failing_line(test: Cell, tested: Tested) -> str:
     lines = test.text.split("\n")
-    if tested.failure and 0 < tested.line <= len(lines):
-        return [f"That was at its line `{clip(lines[tested.line - 1].strip())}`."]
-    return [] if tested.stderr is None else ["It writes to stderr, which gives no marks."]
+    return lines[tested.line - 1].strip() if 0 < tested.line <= len(lines) else ""
 
 
 def _findings(plan: Plan, test: Cell, tested: Tested) -> list[Finding]:
-    if tested.failure and tested.stopped:
-        return [Say.CODE_STOPPED(cause=tested.failure.text)]
+    """Return the failing line and its message, unless they are hidden, or else the error."""
+    failure, line = tested.failure, _failing_line(test, tested)
+    if failure and tested.stopped:
+        return [Say.CODE_STOPPED(cause=failure.text)]
     shown = next((cell.text for cell in plan.handout if cell.id == test.id), "")
-    lines = [line.strip() for line in test.text.split("\n")]
-    line = lines[tested.line - 1] if 0 < tested.line <= len(lines) else ""
-    is_visible = line and line in map(str.strip, shown.split("\n"))
-    found = [Say.LINE_FAILED(line=clip(line)) if is_visible else Say.TEST_FAILED()]
-    if tested.failure and tested.kind not in ASSERTIONS:
-        words, said = str(tested.failure.text), Say.CELL_RAISED(error=tested.failure.text)
+    shown_lines = {one.strip() for one in shown.split("\n")}
+    # Output on stderr has no line, so any hidden line may have written it.
+    suspects = [line] if line else [one.strip() for one in test.text.split("\n")]
+    is_visible = shown_lines.issuperset(suspects)
+    found = [Say.LINE_FAILED(line=clip(line)) if line and is_visible else Say.TEST_FAILED()]
+    if failure and tested.kind not in ASSERTIONS and not line.startswith("raise "):
+        words, said = str(failure.text), Say.CELL_RAISED(error=failure.text)
     else:
-        words = tested.message if tested.failure else tested.stderr or ""
+        words = (tested.stderr or tested.message) if is_visible else ""
         said = Say.TEXT(words=words)
     return [*found, said] if words and not _quotes_a_hidden_line(plan, words) else found
 
