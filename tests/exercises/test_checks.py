@@ -364,3 +364,28 @@ check("band_width")
     command = [sys.executable, "-X", "utf8", "-c", code]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.stdout.startswith("✓ band_width"), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "broken"),
+    [
+        ("functional_margins", MARGINS, MARGINS.replace("X, y", "X，y")),
+        ("rewrite_line", "line_w, line_b, line_direction = [1, 2], 3, [4, 5]", "line_w，b = 1, 2"),
+    ],
+)
+def test_a_cell_that_full_width_characters_broke_is_named_until_it_is_fixed(
+    run, name, right, broken
+):
+    def after_the_broken_cell():
+        with pytest.raises(SyntaxError):
+            run(broken)
+        return run(f"check({name!r})")
+
+    said = after_the_broken_cell()
+    assert said.startswith(f"✗ {name}: not ready") and said.endswith("replace `，` with `,`.\n")
+    fixed = run(f"{right}  # 对，就这样", f"check({name!r})")
+    assert "full-width" not in fixed and "✗" not in fixed
+    said = (
+        after_the_broken_cell()
+    )  # the earlier version still passes, and that is not what is saved
+    assert said.startswith(fixed) and said.endswith("replace `，` with `,`.\n")

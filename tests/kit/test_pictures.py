@@ -1,15 +1,19 @@
 """The notebooks' picture cells, with whatever a student may have typed above them."""
 
+import os
 import re
 from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib import get_data_path
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
-from classroom import CHECKOUT
-from marginkit import guard, showing
+from classroom import CHECKOUT, PS1
+from marginkit import guard, language, lettering, showing
 from marginlab.course.notebook import read_cells
+from marginlab.languages import speech
 
 NOTEBOOKS = {
     path.parent.name[:3]: {cell.id: cell for cell in read_cells(path)}
@@ -24,6 +28,7 @@ PICTURES = [
 WAITS = r"This picture waits for [^\n]*\n"
 BAD_BODIES = ["return None", "return np.nan", "return 'two'", "raise SystemExit", "return 1 / 0"]
 ODD_BODIES = ["return []", "return 1e308", "return np.ones((3, 3))", "return (0, None, None)"]
+CODE_WORDS = {"max_steps", "n_iter", "alpha_i", "alpha_j", "mathdefault"}
 ODD_VALUES = [0, "2", [0, 0], [1e308, 1], [[1, 2]], {}, len, np.inf]
 
 
@@ -157,3 +162,53 @@ def test_the_last_picture_says_whether_the_solver_reached_the_optimum(show):
     assert "solver reached the optimum" in words(show("ps4", "widest_picture")[1])
     hasty = "right = svm_fit\ndef svm_fit(X, y, C): return right(X, y, C, max_steps=1)"
     assert "has not reached the optimum" in words(show("ps4", "widest_picture", hasty)[1])
+
+
+@pytest.fixture
+def chinese():
+    """Speak Chinese, with a catalogue of its own, for which no font has been chosen yet."""
+    with language.speaking(speech.translations(CHECKOUT, "zh", PS1)):
+        yield
+
+
+@pytest.fixture
+def chinese_font(chinese):
+    if not os.environ.get("CI") and lettering.caption("floor") == "floor":
+        pytest.skip("this system has no Chinese font")
+
+
+def boxes_in(figures):
+    """The characters in a picture that none of their text's fonts can draw."""
+    (figure,) = figures
+    for text in figure.findobj(plt.Text):
+        families = [FontProperties(family=[family]) for family in text.get_fontfamily()]
+        fonts = [get_font(findfont(family)) for family in families]
+        for character in set(text.get_text()) - {"\n"}:
+            if not any(font.get_char_index(ord(character)) for font in fonts):
+                yield character
+
+
+@pytest.mark.sweep
+def test_every_chinese_picture_has_no_english_and_no_boxes(show, chinese_font):
+    for name, id in PICTURES:
+        _, figures = show(name, id)
+        assert set(re.findall(r"[a-z_]{3,}", words(figures))) <= CODE_WORDS, id
+        assert re.search("[一-龥]", words(figures)) and not list(boxes_in(figures)), id
+    assert plt.rcParams["font.family"] == ["sans-serif"]
+
+
+def test_a_font_is_found_by_its_characters_alone(show, chinese_font, monkeypatch):
+    monkeypatch.setattr(lettering, "PREFERRED", "No Such Font")
+    lettering._font_for.cache_clear()
+    _, figures = show("ps1", "rescaling_picture")
+    assert "间距" in words(figures) and not list(boxes_in(figures))
+
+
+def test_without_a_font_labels_are_english_and_notes_are_chinese(show, chinese, monkeypatch):
+    own = [font for font in fontManager.ttflist if font.fname.startswith(get_data_path())]
+    monkeypatch.setattr(lettering, "_families", lambda: sorted({font.name for font in own}))
+    printed, figures = show("ps3", "added_picture", point_prediction="远的")
+    assert printed == "你的预测：远的\n"
+    assert "its α is 2.5820" in words(figures) and not list(boxes_in(figures))
+    printed, _ = show("ps3", "added_picture", point_prediction=...)
+    assert printed == "在 `point_prediction` 中填好答案后，这张图才会显示。\n"
