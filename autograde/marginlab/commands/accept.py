@@ -3,8 +3,8 @@ from marginlab.errors import Refused
 from marginlab.marks import joining, roster, settling
 from marginlab.marks.gradebook import Book
 
-from .collect import tell_joined
 from .terminal import opened, say
+from .whose_work import tell_doubts, tell_joined
 
 
 def run(
@@ -22,7 +22,8 @@ def run(
         if owner:
             owner, set_aside = joining.assign(assignment, students[0], owner)
             joined = joining.Joined({students[0]: owner}, {}, [set_aside] if set_aside else [])
-            return int(tell_joined(assignment, joined))
+            tell_joined(assignment, joined)
+            return int(tell_doubts(assignment, [owner]))
         if attempt:
             [student] = students
             settling.count_attempt(assignment, student, attempt)

@@ -20,9 +20,9 @@ from marginlab.lms.belonging import Exercises
 from marginlab.lms.class_list import ClassList
 from marginlab.lms.receipt import PLAIN
 from marginlab.marks import joining, roster, teams
-from marginlab.marks.arrival import doubts_about_files
 
-from .terminal import near, opened, say
+from .terminal import opened, say
+from .whose_work import tell_doubts, tell_joined
 
 NUMBER_AND_MORE = re.compile(r"[0-9]{6}.*[^\W\d]{2}|[^\W\d]{3}.*[0-9]{6}")
 
@@ -58,7 +58,7 @@ def run(
         for file, why in found.unplaced:
             say(f"Not placed: {file}: {why}", "yellow")
         has_unknown = tell_joined(assignment, replace(joined, moved={}))
-        held = _tell_doubts(assignment, sorted({joined.moved.get(id, id) for id in folders}))
+        held = tell_doubts(assignment, sorted({joined.moved.get(id, id) for id in folders}))
         _tell_the_absent(assignment, class_list)
         if not class_list and found.system == PLAIN and any(map(NUMBER_AND_MORE.search, folders)):
             say(
@@ -67,27 +67,6 @@ def run(
                 "yellow",
             )
         return int(held or has_unknown or bool(found.unplaced))
-
-
-def tell_joined(assignment: Assignment, joined: joining.Joined) -> bool:
-    """Say what came of joining work to the class list. Return whether a person is needed."""
-    moves = [f"{old} → {new}" for old, new in joined.moved.items()]
-    if moves:
-        say(f"{assignment.name}: work and marks moved to the list's ids: {', '.join(moves)}")
-    for path in joined.set_aside:
-        say(f"Two versions had marks by hand. Those of the one that does not count: {near(path)}")
-    by_reason = defaultdict(list)
-    for work, why in joined.unknown.items():
-        by_reason[why].append(work)
-    for why, works in by_reason.items():
-        say(f"{assignment.name}: no student found for {', '.join(works)}: {why}.", "yellow")
-    if by_reason:
-        say(
-            "  The work is graded all the same. To say whose it is, run "
-            f"`marginlab accept {assignment.name} WORK --as STUDENT`."
-        )
-    held = _tell_doubts(assignment, sorted(set(joined.moved.values())))
-    return held or bool(by_reason)
 
 
 def _tell_the_absent(assignment: Assignment, class_list: ClassList) -> None:
@@ -131,15 +110,3 @@ def _tell_lateness(assignment: Assignment, students: list[str]) -> None:
     has_policy = assignment.course.late_policy.per_day or assignment.course.late_plugin
     if students and has_policy and not timed:
         say("The download has no submission times, so the late policy has none to go by.")
-
-
-def _tell_doubts(assignment: Assignment, students: list[str]) -> bool:
-    """Say whose work is held, and return whether any is."""
-    held = defaultdict(list)
-    for student in students:
-        for doubt in doubts_about_files(assignment, student):
-            held[doubt.why].append(student)
-    for why, those in held.items():
-        say(f"{len(those)} held: {', '.join(those)}", "yellow")
-        say(f"  {why}")
-    return bool(held)

@@ -8,10 +8,9 @@ from marginlab.lms.receipt import is_from_a_hub
 from marginlab.lms.roster import read_roster, updated
 from marginlab.marks import joining, roster
 
-from .collect import tell_joined
+from .own_sheet import listing
 from .terminal import course_alone, say
-
-MOST_NAMED = 20
+from .whose_work import tell_doubts, tell_joined
 
 
 def run(
@@ -29,15 +28,18 @@ def run(
         if not file.is_file():
             raise Refused(f"There is no {file}.")
         folders = _folders(course)
+        # These ids cannot change, so the list's column that has them is the one to go by.
+        with_nbgrader = course.stock_assignments()
+        fixed = [id for id, name, path in folders if name in with_nbgrader or is_from_a_hub(path)]
         listed = read_roster(
             file,
             id_column=id_column,
             name_column=name_column,
             worksheet=worksheet,
             encoding=encoding,
-            known=[*old.people, *(student for student, path in folders if is_from_a_hub(path))],
+            known=[*old.people, *fixed],
         )
-        in_use = {student for student, _ in folders} | roster.with_marks(course)
+        in_use = {student for student, *_ in folders} | roster.with_marks(course)
         new = ClassList(updated(old, listed.people, in_use))
         left = [person for person in old.people.values() if not new.find(person.id)]
         staying = [person for person in left if add or person.id in in_use]
@@ -54,13 +56,21 @@ def run(
         _tell_namesakes(everyone)
         for row in listed.passed_over:
             say(f"Left out, as it has no id: {row}", "yellow")
-        needs = [tell_joined(Assignment(course, name), one) for name, one in joined.items()]
-        return int(any(needs) or bool(listed.passed_over))
+        needs_a_person = bool(listed.passed_over)
+        for name, done in joined.items():
+            assignment = Assignment(course, name)
+            needs_a_person |= tell_joined(assignment, done)
+            needs_a_person |= tell_doubts(assignment, sorted(set(done.moved.values())))
+        return int(needs_a_person)
 
 
-def _folders(course: Course) -> list[tuple[str, Path]]:
-    by_assignment = (course.folders_of("submitted", name) for name in course.assignments())
-    return [pair for folders in by_assignment for pair in folders.items()]
+def _folders(course: Course) -> list[tuple[str, str, Path]]:
+    """Return the student, the assignment and the folder of all work in submitted/."""
+    return [
+        (student, name, path)
+        for name in {*course.assignments(), *course.stock_assignments()}
+        for student, path in course.folders_of("submitted", name).items()
+    ]
 
 
 def _show(class_list: ClassList) -> int:
@@ -91,5 +101,4 @@ def _tell_namesakes(class_list: ClassList) -> None:
 
 def _list(heading: str, people: list[Person]) -> None:
     if people:
-        more = f", and {len(people) - MOST_NAMED} more" if len(people) > MOST_NAMED else ""
-        say(f"{heading}: {', '.join(map(str, people[:MOST_NAMED]))}{more}")
+        say(f"{heading}: {listing(list(map(str, people)))}")

@@ -4,7 +4,7 @@ After that, one student is one person on every page and in every export. The id 
 stays in the receipt, where its sheet and its feedback files find it.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -55,12 +55,15 @@ def join_all(course: Course, class_list: ClassList) -> dict[str, Joined]:
     return done
 
 
-def read_sheet_into(assignment: Assignment, sheet: Sheet) -> list[str]:
-    """Note what an LMS's sheet says of the work, which may show whose it is. Return any notes."""
+def read_sheet_into(assignment: Assignment, sheet: Sheet) -> tuple[list[str], Joined]:
+    """Note what an LMS's sheet says of the work, which may show whose it is.
+
+    Return notes on the sheet, and what was done with the work.
+    """
     folders = {student: assignment.path("submitted", student) for student in assignment.students()}
     notes = note_reports(sheet, folders, senders=senders([assignment], sheet.system))
-    join_all(assignment.course, roster.read(assignment.course))
-    return notes
+    joined = join_all(assignment.course, roster.read(assignment.course))
+    return notes, joined.get(assignment.name, Joined())
 
 
 def senders(assignments: list[Assignment], system: str) -> Senders:
@@ -101,18 +104,20 @@ def origin_of(assignment: Assignment, student: str, system: str | None = None) -
 
 def _with_accounts(assignment: Assignment, class_list: ClassList) -> ClassList:
     """Return the class list with the LMS's numbers that a sheet or a person has tied to it."""
-    people = dict(class_list.people)
+    people = class_list.people.values()
+    owners = {number: person.id for person in people for number in person.accounts}
     for student in assignment.students():
         origin = origin_of(assignment, student)
         if origin is None or BY_NAME[origin.system].IDS is Ids.OF_THE_ASSIGNMENT:
             continue
         owner = student if CHOSEN in origin.accepted else _by_sheet(origin, class_list).student
         number = account(origin.system, origin.lms_id)
-        if owner in people and number not in people[owner].accounts:
-            for id, person in people.items():
-                others = tuple(one for one in person.accounts if one != number)
-                people[id] = replace(person, accounts=(*others, number) if id == owner else others)
-    return ClassList(people.values())
+        if owner and owner in class_list:
+            owners[number] = owner
+    accounts = defaultdict(list)
+    for number, owner in owners.items():
+        accounts[owner].append(number)
+    return ClassList(replace(person, accounts=tuple(accounts[person.id])) for person in people)
 
 
 def _join(assignment: Assignment, class_list: ClassList) -> Joined:
