@@ -6,14 +6,17 @@ import shlex
 import subprocess
 import zipfile
 
+import openpyxl
 import pytest
 
 from classroom import CHECKOUT, PS1, Classroom, find, nbgrader_cell, place, rows, text
 from marginlab import cli
 from marginlab.course import secret
 from marginlab.publish import pytest_plugin
+from spreadsheets import save
 
 GUIDE = (CHECKOUT / "docs" / "guide.md").read_text("utf-8")
+BY_MAIL = GUIDE.partition("\n## By mail")[2].partition("\n## ")[0]
 
 
 def blocks_in(markdown, language):
@@ -58,7 +61,8 @@ def test_the_instructors_guide(template, tmp_path, monkeypatch):
         nbgrader("submit", *hub, f"--Exchange.cache={laptop / 'cache'}", cwd=laptop)
 
     before = {"marginlab collect": download_from_canvas, "nbgrader collect": work_on_the_hub}
-    for line in "".join(blocks_in(GUIDE.partition("## Change the course")[0], "sh")).splitlines():
+    steps = GUIDE.partition("## Change the course")[0].replace(BY_MAIL, "")
+    for line in "".join(blocks_in(steps, "sh")).splitlines():
         program, *arguments = shlex.split(line)
         before.get(f"{program} {arguments[0]}", lambda: None)()
         if program == "cd":
@@ -72,6 +76,29 @@ def test_the_instructors_guide(template, tmp_path, monkeypatch):
         row["band_width"] for row in rows(room.assignment.outbox("-marks.csv")).values()
     ]
     assert len(list(exchange.glob("my-course/feedback/*.html"))) == 1
+
+
+def test_the_guide_for_a_class_that_hands_in_by_mail(room, monkeypatch, capsys):
+    monkeypatch.chdir(room.root)
+    names = {2021012345: "张三", 2021012347: "李四", 2021012348: "王伟", 2021012349: "王伟"}
+    people = [[number, *person] for number, person in enumerate(names.items(), 1)]
+    save(room.root / "class.xlsx", [["学生名单"], ["序号", "学号", "姓名"], *people])
+    solved, blank = json.dumps(room.solved()), json.dumps(room.assignment.handout)
+    with zipfile.ZipFile("homework.zip", "w") as archive:
+        archive.writestr("2021012345_张三_作业1_修改版.ipynb", solved)
+        archive.writestr("2021012345_张三_作业1.ipynb", blank)
+        archive.writestr("李四作业1.ipynb", blank)
+        archive.writestr("王伟_作业1.ipynb", blank)
+    (room.root / "2021012349_王伟_作业1.ipynb").write_text(blank)
+    capsys.readouterr()
+    for line in "".join(blocks_in(BY_MAIL, "sh")).splitlines():
+        if " export " in line:
+            room.mark_written("2021012345")
+        assert cli.main(shlex.split(line)[1:]) == int("homework.zip" in line), line
+    said = capsys.readouterr().out
+    assert all(output in said for output in blocks_in(BY_MAIL, "text"))
+    filled = openpyxl.load_workbook(room.assignment.outbox("-class.xlsx")).active
+    assert [row[3] for row in filled.values][2:] == [room.assignment.plan.points, 0, None, 0]
 
 
 def recipe(heading, language):
