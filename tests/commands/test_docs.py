@@ -94,7 +94,8 @@ def test_the_guide_for_a_class_that_hands_in_by_mail(room, monkeypatch, capsys):
     for line in "".join(blocks_in(BY_MAIL, "sh")).splitlines():
         if " export " in line:
             room.mark_written("2021012345")
-        assert cli.main(shlex.split(line)[1:]) == int("homework.zip" in line), line
+        needs_a_person = "homework.zip" in line or " grade " in line
+        assert cli.main(shlex.split(line)[1:]) == needs_a_person, line
     said = capsys.readouterr().out
     assert all(output in said for output in blocks_in(BY_MAIL, "text"))
     filled = openpyxl.load_workbook(room.assignment.outbox("-class.xlsx")).active

@@ -85,7 +85,7 @@ def worksheet(*people):
         ([["学号", "姓", "名"], [71234, "欧阳", "锋"]], ["71234 欧阳锋"]),
         ([["Student ID", "Name"], ["s1", "Sample, Ann"]], ["s1 Ann Sample"]),
         ([["OrgDefinedId", "Last Name", "First Name"], ["#007", "Ng", "Bo"]], ["007 Bo Ng"]),
-        ([["学号", "姓名"], [ZHANG, "张三"], [ZHANG, "张三"]], [f"{ZHANG} 张三"]),
+        ([["学号", "姓名"], [ZHANG, "张\u200b三"], [ZHANG, "张三"]], [f"{ZHANG} 张三"]),
     ],
 )
 @pytest.mark.parametrize("name", ["class.csv", "class.xlsx"])

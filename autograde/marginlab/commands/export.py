@@ -6,9 +6,9 @@ from typing import Any
 from marginlab.course import self_check
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
-from marginlab.lms import Sheet, fill_sheet, note_reports, read_receipt
+from marginlab.lms import Sheet, fill_sheet, read_receipt
 from marginlab.lms.matching import download_names
-from marginlab.marks import export, stock
+from marginlab.marks import export, joining, stock, teams
 from marginlab.marks.standing import Standing, Status, standings
 from marginlab.sheets.filling import Entries, column_for
 
@@ -17,6 +17,7 @@ from .export_target import Target, write_table, write_upload
 from .feedback import withdraw_model_answers
 from .own_sheet import OwnSheet, ids_of, listing
 from .terminal import Attention, book_with_work, course_alone, say
+from .whose_work import tell_joined
 
 
 def run(
@@ -85,7 +86,7 @@ def _as_table(
     target: Target,
 ) -> int:
     attention = Attention()
-    rows = map(row, attention.watch(everyone))
+    rows = map(row, teams.by_member(assignment, attention.watch(everyone)))
     write_table(target, rows, assignment.outbox("-marks.csv"), {"assignment", "duedate"})
     if attention.students:
         say("These have an empty cell, not a 0:")
@@ -96,7 +97,7 @@ def _into_own(
     assignment: Assignment, points: float, everyone: Iterable[Standing], target: Target, into: Path
 ) -> int:
     attention, marks, with_work = Attention(), {}, []
-    for one in attention.watch(everyone):
+    for one in teams.by_member(assignment, attention.watch(everyone)):
         marks[one.student] = one.total
         if one.status is not Status.ABSENT:
             with_work.append(one.student)
@@ -121,9 +122,11 @@ def _as_upload(
     target: Target,
     default: Path,
 ) -> int:
-    folders = {student: assignment.path("submitted", student) for student in assignment.students()}
-    for note in note_reports(sheet, folders):
+    notes, joined = joining.read_sheet_into(assignment, sheet)
+    for note in notes:
         say(note, "yellow")
+    tell_joined(assignment, joined)
+    folders = {student: assignment.path("submitted", student) for student in assignment.students()}
     attention = Attention()
     everyone = attention.watch(everyone)
     filled = fill_sheet(
@@ -133,6 +136,7 @@ def _as_upload(
         out_of=points,
         column=target.column,
         names=download_names({id: read_receipt(folder) for id, folder in folders.items()}),
+        senders=joining.senders([assignment], sheet.system),
     )
     status = write_upload(target, sheet, filled, default)
     if attention.students:

@@ -24,6 +24,6 @@ def split_name(name: str) -> tuple[str, str]:
         # Class lists pad a name of two characters with a space, to line it up with the others.
         return "", name.replace(" ", "")
     last, comma, first = name.partition(",")
-    if not comma:
+    if not comma or "," in first:
         first, _, last = name.rpartition(" ")
     return first.strip(), last.strip()

@@ -26,6 +26,8 @@ EMAIL = (
     "邮箱, 电子邮箱, 电子邮件, 电子邮件地址, 電子郵件, email地址"
 )
 OTHER_IDS = ", ".join([ID_TITLES[0], "username, login, NetID, SIS login id, 账号, 帐号, 用户名"])
+# Invisible signs, and the star that registrars put beside a student who repeats the course.
+NO_PART_OF_A_NAME = re.compile(r"[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u202a-\u202e\ufeff*＊]")
 
 
 @dataclass(frozen=True)
@@ -111,8 +113,8 @@ def _person(table: Table, row: Row, name_columns: list[int]) -> Person:
 
 
 def _name(table: Table, row: Row, name_columns: list[int]) -> tuple[str, str]:
-    # Registrars put a star beside the name of a student who repeats the course.
-    parts = [" ".join(row.text(column).strip("*＊ ").split()) for column in name_columns]
+    texts = (NO_PART_OF_A_NAME.sub("", row.text(column)) for column in name_columns)
+    parts = [" ".join(text.split()) for text in texts]
     if len(parts) == 2:
         return parts[0], parts[1]
     name = "".join(parts)
