@@ -18,6 +18,7 @@ scoring      all the tests, with their second chances
 placing      the reading in which live tests stand among the student's cells
 live_scoring those tests, with their second chances; `live_verdicts` gives their marks
 writing      the student's written answers and notes
+outputs      what the code in those answers prints and draws, for the marker
 doubts       when a loss has to wait for a person; `blanks` for answers that are not there
 wording      what the student is told about a second chance
 result       what comes out

@@ -114,6 +114,7 @@ def joined(parts: Mapping[Plan, tuple[str, Result]]) -> Result:
         marks=marks,
         answers={nb.key(id): text for nb, r in results.items() for id, text in r.answers.items()},
         images={nb.key(id): urls for nb, r in results.items() for id, urls in r.images.items()},
+        outputs={nb.key(id): shown for nb, r in results.items() for id, shown in r.outputs.items()},
         notes=_once(one.notes for one in each),
         note_images=_once(one.note_images for one in each),
         unread_files=_once(one.unread_files for one in each),

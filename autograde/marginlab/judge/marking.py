@@ -15,6 +15,7 @@ from marginlab.sandbox.process import Sandbox
 
 from . import writing
 from .blanks import doubt_of_a_blank, doubt_of_a_file
+from .outputs import outputs_of
 from .readings import Work
 from .result import Mark, Result
 from .scoring import Scoring
@@ -45,7 +46,8 @@ class Judge:
                 mark = replace(mark, score=None, held=why)
             marks.append(replace(mark, relies_on=_relies_on(test, mark, scoring)))
         result = Result(marks=marks, unread_files=[*work.unread], typed_id=_typed_id(scoring))
-        return self._with_the_work(result, scoring, text)
+        result = self._with_the_work(result, scoring, text)
+        return replace(result, outputs=outputs_of(work, text, self.sandbox, scoring.account))
 
     def _may_be_elsewhere(self, test: Test, scoring: Scoring, text: Writing) -> str:
         """Return why a person should look for the answer, or "" if there is no reason."""
@@ -70,7 +72,11 @@ class Judge:
             if self.plan.is_own(step.cell) and step.cell.text.strip() not in ours:
                 binds.setdefault(step.cell, set()).update(*(one.binds for one in ran.statements))
                 own_statements += ran.statements
-        answers = {id: _joined(c.text.strip() for c in cells) for id, cells in text.written.items()}
+        tasks = {cell.id for cell in self.plan.source if cell.task}
+        answers = {
+            id: _joined(_fenced(cell) if id in tasks else cell.text.strip() for cell in cells)
+            for id, cells in text.written.items()
+        }
         for id in (cell.id for cell in self.plan.model if cell.solution and not cell.is_manual):
             names = self.tests.answered[id] & self.tests.graded_names
             texts = [cell.text for cell in binds if cell.id == id or names & binds[cell]]
@@ -116,6 +122,11 @@ def _relies_on(test: Test, mark: Mark, scoring: Scoring) -> str:
             with suppress(OSError):
                 digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def _fenced(cell: Cell) -> str:
+    """Return a cell as Markdown, in which a comment in code must not become a heading."""
+    return f"````\n{cell.text.strip()}\n````" if cell.is_code else cell.text.strip()
 
 
 def _images(cells: Iterable[Cell]) -> list[str]:

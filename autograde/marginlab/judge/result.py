@@ -14,6 +14,7 @@ from marginlab.errors import Refused
 from marginlab.files import RESULT
 
 VERSION = 2
+RARE = "notebooks", "outputs"  # fields that are stored only where they hold something
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Result:
     marks: list[Mark] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)  # the student's text, by answer cell
     images: dict[str, list[str]] = field(default_factory=dict)  # in written answers
+    # What a manually graded code cell or a task showed when the judge ran it; see `Output`.
+    outputs: dict[str, list[list[str]]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # text that stands at no question
     note_images: list[str] = field(default_factory=list)  # the pictures in those notes
     unread_files: list[str] = field(default_factory=list)  # in submitted/; they may hold answers
@@ -84,7 +87,7 @@ class Result:
         )
 
     def to_json(self) -> str:
-        stored = {name: value for name, value in vars(self).items() if value or name != "notebooks"}
+        stored = {name: value for name, value in vars(self).items() if value or name not in RARE}
         return json.dumps({"version": VERSION, **stored}, default=vars)
 
 

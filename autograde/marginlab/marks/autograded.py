@@ -16,6 +16,7 @@ from marginlab.course.folders import Assignment
 from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan
 from marginlab.judge.result import Result
+from marginlab.sandbox.outputs import ERROR, PICTURE
 
 from . import attachments
 from .pictures import illustrated
@@ -47,11 +48,14 @@ def notebook(assignment: Assignment, plan: Plan, result: Result) -> str:
             score = "held" if mark.score is None else f"{mark.score:g} of {mark.points:g}"
             said = filter(None, [mark.held, *mark.lines])
             raw = raw | _output("\n  ".join([f"{mark.name}: {score}", *said]))
-        cells.append(raw)
+        outputs = [_shown(*output) for output in result.outputs.get(cell.id, ())]
+        cells.append(raw | {"outputs": outputs} if outputs and not cell.task else raw)
         if cell.is_manual or (cell.is_test and mark and mark.score is None):
             is_shown = True
             if more := _rest_of_the_answer(cell, result) + next(elsewhere):
                 cells.append(_markdown(more))
+            if outputs and cell.task:
+                cells.append(_code("# The output of the student's code") | {"outputs": outputs})
     if not is_shown and (more := next(elsewhere)):
         cells.append(_markdown(more))
     cells += [_code(text) for text in result.other_cells]
@@ -147,6 +151,14 @@ def _output(text: str) -> dict[str, Any]:
     )
     text = "\n".join(map(lines.fill, text.splitlines()))
     return {"outputs": [{"output_type": "stream", "name": "stdout", "text": text}] if text else []}
+
+
+def _shown(kind: str, content: str) -> dict[str, Any]:
+    """Return one output of a student's code. Only plain text and PNG are ever shown."""
+    if kind == PICTURE:
+        return {"output_type": "display_data", "data": {"image/png": content}, "metadata": {}}
+    name = "stderr" if kind == ERROR else "stdout"
+    return {"output_type": "stream", "name": name, "text": content}
 
 
 def _code(source: str, output: str = "") -> dict[str, Any]:

@@ -111,6 +111,8 @@ def _beyond(cell: Cell, result: Result, unread: dict[str, str]) -> str:
     parts: list[Any] = [mark.relies_on if mark else ""]
     if text:
         parts.append({name: unread[name] for name in named_in(text, unread)})
+        # The same code may show something else, after a change to a function that it calls.
+        parts += result.outputs.get(cell.id, [])
     elif cell.is_manual:
         parts += [result.images.get(cell.id), result.note_images, unread]
     elif mark and mark.held:

@@ -75,7 +75,7 @@ def piles(answers: Iterable[Answer]) -> list[Pile]:
     for answer in answers:
         result = answer.result
         is_alone = result.held or result.notes or result.note_images or result.unread_files
-        alike = answer.version, answer.text, answer.old_text
+        alike = answer.version, answer.text, answer.old_text, str(result.outputs.get(answer.cell))
         found[answer.student if is_alone else alike].append(answer)
     return list(found.values())
 

@@ -101,6 +101,7 @@ class Question:
         in_the_answer = named_in(answer.text, pictures)
         return templates.get_template("answer.html").render(
             written=written,
+            outputs=result.outputs.get(self.cell),
             held=result.held,
             notes=prose.anyones("\n\n".join(result.notes), result.note_images),
             files={name: address(name) for name in names},

@@ -7,6 +7,7 @@ child     answers those requests
 shell     runs a notebook's cells
 live      runs a test that needs live objects among those cells
 figures   closes Matplotlib's figures when Jupyter would
+outputs   what a cell prints and draws, where a marker has to see that
 complaints whether a live test has written to stderr
 stand_ins fits our version of a function to the student's calls
 sharing   what a plain test would notice of a function's side effects

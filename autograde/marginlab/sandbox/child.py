@@ -21,6 +21,7 @@ from marginlab.course.swapping import swapped
 
 from .live import run_test
 from .messages import CallOnCases, CallOnce, Found, Kind, LookUp, Request, RunCell, RunTest
+from .outputs import WatchCell, watch
 from .seeding import seed, seeded
 from .sharing import describe_result
 from .shell import Notebook
@@ -49,6 +50,8 @@ class Child:
 
     def answer(self, request: Request) -> Any:
         match request:
+            case WatchCell():
+                return watch(self.notebook, request, partial(self.send, Kind.STARTED))
             case RunCell():
                 return self.notebook.run(request, partial(self.send, Kind.STARTED)).to_json()
             case RunTest():

@@ -4,13 +4,27 @@ Otherwise one cell's `plt.plot` would go into the figure of the cell before.
 """
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 BACKEND = f"module://{__name__}"
+on_show: Callable[[Any], None] | None = None  # is given each figure that Jupyter would show
 
 
 def show(*args: Any, **options: Any) -> None:
+    if on_show:
+        for figure in _open_figures():
+            on_show(figure)
     close_all()
+
+
+def is_open(value: Any) -> bool:
+    return any(value is figure for figure in _open_figures())
+
+
+def _open_figures() -> list[Any]:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    return [pyplot.figure(number) for number in pyplot.get_fignums()] if pyplot else []
 
 
 def close_all() -> None:

@@ -65,6 +65,7 @@ class Notebook:
         self.model_functions: dict[StandIns, dict[str, Any]] = {}
         self.has_failed = False  # whether an error has ended the present cell
         self.files_made = 0
+        self.on_display: Callable[[Any], None] | None = None  # is given the value of a cell
         self.own_cells: set[str] = set()  # the names of those that the student wrote
         self.complaints = Complaints(self.home, self.own_cells)
 
@@ -223,6 +224,8 @@ class Notebook:
         hook = self.shell.displayhook
         self.shell.execution_count += number - hook.prompt_count
         hook.update_user_ns(value)
+        if self.on_display:
+            self.on_display(value)
 
     def _note_changes(
         self, node: ast.stmt, changed: set[str], before: dict[str, Any], now: dict[str, Any]
