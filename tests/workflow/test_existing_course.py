@@ -260,6 +260,16 @@ def test_marks_from_stock_are_exported_alone_and_with_the_term(root):
     assert (term["late"]["hw1"], term["unmarked"]["hw1"]) == ("3.75", "")
 
 
+def test_marks_from_stock_follow_the_class_list(root):
+    (root / "class.csv").write_text("student id,name,username\n1042,A,late\n1043,B,unmarked\n")
+    old = marks(root), files(root / "work")
+    assert run(root, "roster", "class.csv") in (0, 1)
+    assert (marks(root), files(root / "work")) == old
+    run(root, "export", "--to", "term.csv")
+    term = rows(root / "term.csv")
+    assert term["1042"]["hw1"] == "3.75"
+
+
 def test_hand_marks_alone_keep_an_assignment_with_nbgrader(root):
     move(root, "hw1")
     with closing(sqlite3.connect(root / "marks.sqlite")) as db, db:

@@ -1,7 +1,7 @@
 """Reads the marks of an assignment that stays with stock nbgrader. It changes nothing."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,9 @@ from nbgrader import api
 
 from marginlab.course.folders import Course
 from marginlab.errors import Refused
+from marginlab.lms.class_list import ClassList
 
+from . import roster
 from .gradebook import Entry
 from .standing import Standing, Status
 
@@ -76,7 +78,28 @@ def read(course: Course, name: str) -> StockMarks:
                 why = f"This work is not graded yet. Run `nbgrader autograde {name}`."
             entry = Entry(people.get(student), penalties=penalties[student])
             standings.append(StockStanding(student, entry, status, why, None, scores, due, time))
+    standings = _under_listed_ids(roster.read(course), standings)
     return StockMarks(name, round(sum(points.values()), 6), titles, standings)
+
+
+def _under_listed_ids(class_list: ClassList, standings: list[Standing]) -> list[Standing]:
+    """Return one standing for each student, under their id on the class list.
+
+    marginlab gives its own assignments' work those ids, and leaves nbgrader's work as it is.
+    """
+    by_student = defaultdict(list)
+    for standing in standings:
+        by_student[class_list.find(standing.student) or standing.student].append(standing)
+    joined = []
+    for student, theirs in sorted(by_student.items()):
+        with_work = [one for one in theirs if one.status is not Status.ABSENT]
+        chosen = (with_work or theirs)[0]
+        if len(with_work) > 1:
+            ids = " and as ".join(one.student for one in with_work)
+            why = f"They have work as {ids}. Remove the one that should not count."
+            chosen = replace(chosen, status=Status.HELD, why=why)
+        joined.append(replace(chosen, student=student))
+    return joined
 
 
 def _grades(
