@@ -88,8 +88,8 @@ def make(assignment: Assignment, english: Path, aside: Path) -> tuple[list[Editi
         made.append(edition := Edition(language, folder, phrases))
         if language != ENGLISH:
             record = record.with_texts(language, _translate(assignment, edition))
-            for choices in _choices_in(folder):
-                record = record.with_choices(_translated_choices(choices, phrases))
+            for choices in choices_in(folder):
+                record = record.with_choices(translated_choices(choices, phrases))
     for edition in made:
         _add_spellings(edition.folder, record)
     return made, record
@@ -155,7 +155,7 @@ def _refuse_leaks(assignment: Assignment, edition: Edition, texts: dict[str, str
         raise Refused("\n  ".join([title, *faults]))
 
 
-def _translated_choices(choices: list[Any], phrases: Phrasebook) -> dict[str, str]:
+def translated_choices(choices: list[Any], phrases: Phrasebook) -> dict[str, str]:
     """Return the translation of each choice. Raises Refused if one could be taken for another."""
     found = {one: phrases.get(one).strip() for one in choices if isinstance(one, str)}
     for english, ours in found.items():
@@ -184,7 +184,7 @@ def _forms(data: Any) -> Iterator[dict[str, Any]]:
             yield from _forms(value)
 
 
-def _choices_in(folder: Path) -> Iterator[list[Any]]:
+def choices_in(folder: Path) -> Iterator[list[Any]]:
     for path in _checks_in(folder):
         yield from (decode(form["choices"]) for form in _forms(json.loads(path.read_bytes())))
 
