@@ -41,6 +41,7 @@ def test_editors_save_it_in_several_ways(tmp_path, data):
         (GOOD.replace("提示", "$\\times$").encode(), 1, "single backslash"),
         (f'{GOOD}\nmsgid "Hint"\nmsgstr "线索"'.encode(), 7, "already, in line 1"),
         (f"<<<<<<< HEAD\n{GOOD}".encode(), 1, "should look like"),
+        (b"", 1, "empty"),
         (GOOD.encode("gbk"), 2, "UTF-8"),
         (GOOD.encode("utf-16"), 1, "UTF-8"),
         (GOOD.encode()[:-5], 5, "plain"),

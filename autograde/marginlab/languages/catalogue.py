@@ -125,6 +125,8 @@ def _lines(path: Path) -> list[str]:
     except UnicodeDecodeError as error:
         number = error.object[: error.start].count(b"\n") + 1
         raise damaged(path, number, "this is not UTF-8. Save the file as UTF-8.") from None
+    if not text.strip():
+        raise damaged(path, 1, "the file is empty. Restore it, or delete it to start again.")
     lines, last = [line.strip() for line in text.split("\n")], ""
     for number, line in enumerate(lines, start=1):
         if not LINE.fullmatch(line):

@@ -54,11 +54,9 @@ def require_catalogues(assignment: Assignment) -> None:
 
 def untranslated(assignment: Assignment) -> Iterator[str]:
     """Yield a sentence for each catalogue that lacks some English passages of the hand-out."""
-    collector = Collector()
-    for language in endings(assignment):
+    for language in (one for one in endings(assignment) if one != ENGLISH):
+        collector = Collector()
         phrases = speech.phrases_of(assignment.course.root, language, assignment.name)
-        if not phrases.messages:
-            continue
         for cell in assignment.plan.handout:
             translated(cell, collector)
         texts = (str(message.id) for message in collector.template if message.id)
