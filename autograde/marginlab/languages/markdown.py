@@ -15,7 +15,7 @@ from marginlab.course import rubric_line
 from marginlab.course.self_check import NOTICE, STATED, TOTAL
 
 from . import code
-from .phrasebook import Phrasebook
+from .phrasebook import AS_WRITTEN, Phrasebook
 
 BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 NOT_WORDS = re.compile(r"\$\$.+?\$\$|\$[^$]+\$|`[^`]*`|<[^>]*>", re.DOTALL)
@@ -57,7 +57,8 @@ def _indented_like(block: str, phrases: Phrasebook) -> str:
 
 def _block(text: str, phrases: Phrasebook) -> str:
     if rubric_line.LINE.fullmatch(text) and (items := rubric_line.read(text, points=0)):
-        return _rubric(text, items, phrases)
+        line = _rubric(items, phrases)
+        return text if line == _rubric(items, AS_WRITTEN) else line
     if aims := AIMS.fullmatch(text):
         listed = _listed((rubric_item(aim, phrases) for aim in aims[1].split("; ")), phrases)
         note = "Stands in place of the rubric, where written answers carry no marks."
@@ -68,17 +69,12 @@ def _block(text: str, phrases: Phrasebook) -> str:
     return phrases.filled(template, MARKS if marks else "", **marks)
 
 
-def _rubric(line: str, items: list[rubric_line.Stated], phrases: Phrasebook) -> str:
-    texts = [rubric_item(item.text, phrases) for item in items]
-    note = "One item of a rubric, with what it is worth."
-    stated = [
-        phrases.filled(
-            "{worth} for {item}", note, worth=rubric_line.in_print(item.worth), item=text
-        )
-        for item, text in zip(items, texts, strict=True)
-    ]
-    whole = phrases.filled("*Rubric: {items}.*", items=_listed(stated, phrases))
-    return line if texts == [item.text for item in items] else whole
+def _rubric(items: list[rubric_line.Stated], phrases: Phrasebook) -> str:
+    note, stated = "One item of a rubric, with what it is worth.", []
+    for item in items:
+        worth, text = rubric_line.in_print(item.worth), rubric_item(item.text, phrases)
+        stated.append(phrases.filled("{worth} for {item}", note, worth=worth, item=text))
+    return phrases.filled("*Rubric: {items}.*", items=_listed(stated, phrases))
 
 
 def _listed(texts: Iterable[str], phrases: Phrasebook) -> str:
