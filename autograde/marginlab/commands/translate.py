@@ -15,7 +15,8 @@ def run(language: str, name: str | None) -> int:
     if catalogue.locale_of(language).language == "en":
         raise Refused("The source is the English, so that needs no catalogue.")
     with course_alone() as course:
-        templates = {} if name else own_messages.templates()
+        is_new = not catalogue.path_of(course.root, language, catalogue.KIT).exists()
+        templates = own_messages.templates() if is_new or not name else {}
         for assignment in map(course.assignment, [name] if name else course.assignments()):
             if assignment.name in (catalogue.KIT, catalogue.PAGES):
                 raise Refused(f"{assignment.name}.po is marginlab's own. Rename the assignment.")

@@ -115,13 +115,13 @@ def _translate(assignment: Assignment, edition: Edition) -> list[tuple[str, str]
         readme.write_text(in_language := markdown.translated(text, phrases), "utf-8")
         pairs.append((text, in_language))
     texts = {f"The translation of {text[:40]!r}": ours for text, ours in pairs}
-    for checks in _checks_in(edition.folder):
+    if checks := _checks_in(edition.folder):
         # The catalogue also has model answers, and advice that would give a typed answer away.
-        shown = set(_strings(json.loads(checks.read_bytes())))
+        shown = set(_strings([json.loads(path.read_bytes()) for path in checks]))
         messages = [one for english, one in phrases.messages.items() if english in shown]
         messages += [Message(english, ours) for english, ours in headings.items()]
         compiled = speech.compiled(assignment.course.root, edition.language, messages)
-        checks.with_name(CATALOGUE).write_bytes(compiled)
+        checks[0].with_name(CATALOGUE).write_bytes(compiled)
         texts[f"The kit's {CATALOGUE}"] = compiled.decode(errors="replace")
     _refuse_leaks(assignment, edition, texts)
     return pairs
