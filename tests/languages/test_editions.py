@@ -32,14 +32,16 @@ from marginlab.publish import edition
 
 CLASS = tomllib.loads(Path(simulated.__file__).with_name("class.toml").read_text("utf-8"))
 CHINESE = re.compile("[\u4e00-\u9fff]")
+ACCENTS = str.maketrans("aeiou", "âêîôû")
+QUICK = "sim-half-width", "sim-unfinished", "sim-crashing"
 WRONG_SIDE = which_side.advice()["wrong-side"]
 
 
 def made_up(english):
-    """Return a text in the made-up language, which writes each e as ê."""
-    kept = r"(\{\w+\}|\$[^$]*\$|`[^`]*`|<[^>]*>)"
+    """Return a text in the made-up language, which has an accent on each vowel."""
+    kept = r"(\{[^{}]*\}|\$[^$]*\$|`[^`]*`|<[^>]*>)"
     parts = re.split(kept, english)
-    return "".join(part if at % 2 else part.replace("e", "ê") for at, part in enumerate(parts))
+    return "".join(part if at % 2 else part.translate(ACCENTS) for at, part in enumerate(parts))
 
 
 def correct(room, language, changes, name=PS1):
@@ -164,7 +166,14 @@ def test_a_hand_out_has_the_checks_advice_and_nothing_else_of_the_catalogue(cour
         assert secret.encode() not in everything and known.get(secret).encode() not in everything
 
 
-@pytest.mark.parametrize("student", [name for name in CLASS if "cut_after" not in CLASS[name]])
+@pytest.mark.parametrize(
+    "student",
+    [
+        pytest.param(name, marks=() if name in QUICK else pytest.mark.sweep)
+        for name in CLASS
+        if "cut_after" not in CLASS[name]
+    ],
+)
 def test_the_same_answers_get_the_same_marks(course, judge, student):
     traits = CLASS[student]
     answers = dict(
@@ -190,7 +199,7 @@ def test_a_blank_notebook_is_blank_without_its_metadata_and_with_a_stub_disturbe
 
 def test_a_hub_hands_in_every_edition_and_one_of_them_is_worked(course, judge, tmp_path):
     folder = shutil.copytree(released(course, "zh"), tmp_path / PS1)
-    answers = {"which_side": 'positive_side, positive_side_negated = "下方", "Ａｂｏｖｅ"'}
+    answers = {"which_side": 'positive_side = "下方"\npositive_side_negated = "Ａｂｏｖｅ"'}
     (folder / "eo/margins.ipynb").write_text(json.dumps(worked(course, "eo", answers)))
     result = judge(handout(course, "zh"), folder)
     assert (result.language, result.unread_files) == ("eo", [])
