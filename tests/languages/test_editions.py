@@ -284,6 +284,13 @@ def test_a_translation_that_would_mislead_or_leak_is_refused(copy, tmp_path, eng
         made_again(copy, tmp_path)
 
 
+def test_generate_names_what_is_still_in_english(copy):
+    assert not [*edition.untranslated(copy.assignment)]
+    correct(copy, "zh", lambda english, ours: "" if english == "# Problem set 1: margins" else ours)
+    (said,) = edition.untranslated(copy.assignment)
+    assert "1 passage is in English in the hand-out for zh" in said and "Problem set 1" in said
+
+
 def test_a_damaged_catalogue_stops_generate_and_not_the_marks(copy, capsys):
     before = deepcopy(handout(copy, "zh"))
     path = catalogue.path_of(copy.root, "zh", PS1)

@@ -9,7 +9,7 @@ from nbgrader.nbgraderformat import ValidationError
 
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
-from marginlab.publish import one_file, stated_marks
+from marginlab.publish import edition, one_file, stated_marks
 from marginlab.publish.proving import REMARKS
 
 from .terminal import course_alone, near, say
@@ -44,15 +44,18 @@ def _generate_and_tell(assignment: Assignment) -> None:
     more = ", with live objects" if plans[0].live_objects else ", and a blank 0"
     say(f"{assignment.name}: the model earns {assignment.plan.points:g}{more}.")
     packed = {path: one_file.path_of(assignment, path) for path in assignment.notebooks}
-    made = assignment.path("release"), assignment.outbox(".zip"), *packed.values()
-    say("  " + ", ".join(str(near(path)) for path in made if path.exists()))
+    for language, ending in edition.endings(assignment).items():
+        made = [assignment.path("release") / (language if ending else "")]
+        made += [assignment.outbox(f"{ending}.zip")]
+        made += [one_file.path_of(assignment, path, ending) for path in assignment.notebooks]
+        say("  " + ", ".join(str(near(path)) for path in made if path.exists()))
     for plan in plans:
         if not packed[plan.notebook].exists():
             say(f"  {one_file.too_large(assignment, plan.notebook)}", "yellow")
         where = "" if plan.is_alone else f"{plan.notebook.name}: "
         for sentence in stated_marks.disagreements(plan.handout):
             say(f"  {where}{sentence}", "yellow")
-    for remark in remarks:
+    for remark in *remarks, *edition.untranslated(assignment):
         say(f"  {remark}", "yellow")
 
 

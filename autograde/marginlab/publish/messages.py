@@ -12,6 +12,7 @@ from marginlab.course.code import statements
 from marginlab.course.folders import Assignment, cells_in
 from marginlab.course.notebook import Cell
 from marginlab.errors import Refused
+from marginlab.exercises.record import Record
 from marginlab.languages import catalogue, code, markdown
 from marginlab.languages.phrasebook import Phrasebook
 
@@ -58,8 +59,7 @@ def template(assignment: Assignment) -> Catalog:
 def _collect_notebook(
     assignment: Assignment, title: str, cells: list[Cell], collector: Collector
 ) -> None:
-    solved, restated = Solved(assignment, cells), stated_marks.for_self_check(cells)
-    records = {solved.cells[place].id: found for place, found in solved.records.items()}
+    records, restated = _records(assignment, cells), stated_marks.for_self_check(cells)
     for number, cell in enumerate(cells):
         collector.place = f"{title} {number + 1}, {cell.id}".rstrip(", ") + "."
         if cell.is_code:
@@ -79,16 +79,27 @@ def _collect_notebook(
             collector.place += " As it reads where written answers carry no marks."
             _collect_new(replace(cell, text=restated[number]), collector)
         if cell.is_test:
-            if ".grade(" in cell.text and not records[cell.id]:
-                with solved.above(solved.cells.index(cell)):
-                    cause = solved.run_test(cell, "").error
-                raise Refused(f"The exercise of {cell.id} cannot be loaded. {cause}")
             for message in _assertion_messages(cell):
                 collector.get(message, "The message of an assertion.")
-            for record in records[cell.id]:
+            for record in records.get(cell.id, ()):
                 collector.place = f"Exercise {record.name}."
                 for english, note in record.texts():
                     collector.get(english, note)
+
+
+def _records(assignment: Assignment, cells: list[Cell]) -> dict[str, list[Record]]:
+    """Return the exercises that each test cell grades by. To find them, the notebook has to run."""
+    tests = [cell for cell in cells if cell.is_test and ".grade(" in cell.text]
+    if not tests:
+        return {}
+    solved = Solved(assignment, cells)
+    records = {solved.cells[place].id: found for place, found in solved.records.items()}
+    for test in tests:
+        if not records[test.id]:
+            with solved.above(solved.cells.index(test)):
+                cause = solved.run_test(test, "").error
+            raise Refused(f"The exercise of {test.id} cannot be loaded. {cause}")
+    return records
 
 
 def _collect_new(cell: Cell, collector: Collector) -> None:
