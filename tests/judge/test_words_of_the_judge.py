@@ -25,7 +25,7 @@ def test_stops_errors_and_full_width_characters(bench, tmp_path):
     assert marks["step_across"].lines[-1].endswith("with an ordinary space; `，` with `,`.")
     assert "was stopped: it printed more than" in marks["primal_objective"].lines[0]
     with language.speaking(CHINESE):
-        assert marks["step_across"].lines[-1].endswith("改成普通空格；把 `，` 改成 `,`。")
+        assert marks["step_across"].lines[-1].endswith("改成普通空格；把 `，` 改成英文的 `,`。")
         assert "被中止了：打印的内容超过了" in marks["primal_objective"].lines[0]
         assert "（出错的是这一行：`return 1 / 0`）" in marks["line_to_hyperplane"].lines[0]
 

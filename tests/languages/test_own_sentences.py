@@ -17,6 +17,7 @@ from babel.messages.mofile import write_mo
 from classroom import CHECKOUT, PS1, WRITTEN
 from marginkit import guard, language
 from marginkit.advice import Advice
+from marginkit.full_width import slip_in
 from marginkit.outcome import Outcome
 from marginkit.sentences import Finding, Say, listed, titles
 from marginkit.wording import show, show_call
@@ -162,7 +163,7 @@ def test_a_chinese_page_has_no_english_of_ours(room):
     room.hand_in("101", time="2027-01-01 12:00:00 UTC")
     room.hand_in("102")
     mistake = Advice("below-zero", "Multipliers below 0", "<b>.").finding("band_width")
-    marks = {"band_width_test": {"score": 0.0, "findings": [Say.ROUNDED(), mistake]}}
+    marks = {"band_width_test": {"score": 0.0, "findings": [slip_in("a，<b>"), mistake]}}
     room.record("101", marks, language="zh", other_cells=["1"], answers={WRITTEN[0]: "![](1.png)"})
     room.mark_written("101")
     room.mark("101", WRITTEN[0], 0.5, comment="好")
@@ -173,4 +174,5 @@ def test_a_chinese_page_has_no_english_of_ours(room):
         ours = re.sub(r'(?s)<style.*</style>|<div class="question">.*?</details>', "", page)
         assert re.findall(r"[A-Za-z]+ [a-z]{2,}", unescape(re.sub("<[^>]*>", "|", ours))) == []
     assert "因迟交扣" in late and "<b>乘子小于 0。</b> &lt;b&gt;." in late
+    assert "<kbd>，</kbd> 改成英文的 <kbd>,</kbd>" in late
     assert "提交的内容是空的。" in held

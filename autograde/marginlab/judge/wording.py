@@ -39,13 +39,15 @@ def explained(best: Attempt, attempts: Sequence[Attempt], failed: Collection[str
 def errors_in(statements: Iterable[Statement]) -> list[Finding]:
     """Return a finding for each different error. The `raise` of a stub is no error."""
     found: list[Finding | None] = []
+    unreadable = []
     for one in statements:
         if one.failure and one.stopped:
             found.append(Say.CELL_STOPPED(cause=one.failure.text))
         elif one.failure and one.failure.error != "NotImplementedError":
             found.append(Say.CELL_RAISED(error=one.failure.text))
             if one.failure.error == "SyntaxError":
-                found.append(full_width.slip_in(one.source))
+                unreadable.append(one.source)
+    found.append(full_width.slip_in(*unreadable))
     return list({repr(finding): finding for finding in found if finding}.values())
 
 
