@@ -23,9 +23,10 @@ PIECE = re.compile(
 )
 
 
-def slip_in(code: str) -> Finding | None:
-    """Return what to replace in some code that has a syntax error, if that may be the cause."""
-    found = list(dict.fromkeys(one for one in _outside_text(code) if _plain(one)))
+def slip_in(*cells: str) -> Finding | None:
+    """Return what to replace in cells that have a syntax error, if that may be the cause."""
+    characters = dict.fromkeys(one for code in cells for one in _outside_text(code))
+    found = [one for one in characters if _plain(one)]
     changes = [
         Say.WIDE_SPACE() if one.isspace() else Say.WIDE_SIGN(found=one, plain=_plain(one))
         for one in found[:MOST_CHARACTERS]

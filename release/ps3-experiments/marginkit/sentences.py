@@ -234,6 +234,8 @@ class Say(Enum):
     HAS_VALUE = "{name} is {got}."
     NOT_ACCEPTED = "A hidden test does not accept that."
     UNEXPECTED_FORM = "That is not of the type or shape that the exercise asks for."
+    LINE_FAILED = "This line of the test failed: `{line}`"
+    TEST_FAILED = "A test does not accept your answer."
     CODE_STOPPED = "Your code was stopped: {cause}"
 
     # The notebook as a whole
