@@ -93,6 +93,8 @@ def fill(
             values[table.header, change.column] = entries.title
         for student, row in rows.items():
             old, new = row.cell(change.column), entries.values.get(student)
+            if new is None and change.is_new:
+                new = ""  # so that the cell gets the table's borders
             if new is None or is_excused(old):
                 change.kept |= {student: old.text} if old.text else {}
                 continue
