@@ -61,7 +61,7 @@ def cells(path):
 
 def test_a_total_needs_every_part_and_a_zero_needs_a_deadline_that_has_passed(room):
     assert totals(room) == [""] * 4
-    assert "ps2-scan: its marks cannot be read" in term(room)[FINAL]["note"]
+    assert "ps2-scan: not generated yet" in term(room)[FINAL]["note"]
     room.configure(ONLY_PS1)
     assert [(row[PS1], row["total"], row["note"]) for row in term(room).values()] == [
         ("29.0", "58.0", ""),
@@ -84,6 +84,11 @@ def test_a_broken_assignment_or_work_that_was_not_collected_gives_no_total(room)
     assert term(room)[ABSENT]["note"] == f"{PS1}: nothing has been collected"
     (room.assignment.path("release") / room.assignment.notebook.name).write_text("{")
     assert totals(room) == [""] * 4
+
+
+def test_a_damaged_file_of_one_assignment_does_not_stop_the_export(room):
+    (room.root / ".marginlab-handouts" / f"{PS1}.json").write_text("{")
+    assert f"{PS1}: its marks cannot be read" in term(room)[FINAL]["note"]
 
 
 def test_no_zero_for_those_whose_group_may_have_handed_in(room):
@@ -195,3 +200,22 @@ def test_times_of_handing_in_from_a_sheet(room, capsys):
     assert "add --handed-in" in capsys.readouterr().err
     assert room.run("deadline", "--sheet", sheet, "--handed-in") == 0
     assert room.exported()[FINAL]["score"] == "26.1"
+
+
+def test_an_assignment_whose_source_has_gone_is_not_left_out(room, capsys):
+    shutil.rmtree(room.assignment.path("source"))
+    assert f"{PS1}: its marks cannot be read" in term(room)[FINAL]["note"]
+    assert "its notebook has gone from source/" in capsys.readouterr().out
+
+
+def test_the_term_has_what_stock_nbgrader_graded(room):
+    with room.assignment.course.gradebook() as book:
+        book.add_assignment("hw", duedate="2001-01-01 12:00:00 UTC")
+        book.add_notebook("a", "hw")
+        book.add_grade_cell("q", "a", "hw", max_score=4, cell_type="code")
+        book.add_submission("hw", FINAL)
+        grade = book.find_grade("q", "a", "hw", FINAL)
+        grade.auto_score, grade.needs_manual_grade = 3, False
+        book.db.commit()
+    room.configure(f"c.Term.weights = {{{PS1!r}: 60, 'hw': 40}}")
+    assert totals(room) == ["88.0", "", "0.0", ""]

@@ -52,7 +52,7 @@ def test_one_moment_in_many_forms(value):
         ("2027/1/16 上午12:10", "two times"),
         ("2027-01-16 23:30 CST", "is no date"),
         ("2027-10-31 02:30 Europe/Berlin", "clocks change"),
-        (46403.5, "is no date"),
+        (46403.5, "lost its format"),
     ],
 )
 def test_what_is_open_is_refused(value, cause):

@@ -87,7 +87,7 @@ def _tell_what_counts(term: Term) -> None:
     weights = term.weights
     say(f"The total{f' is out of {term.out_of:g}, and' if term.out_of else ''} adds up:")
     for part in term.counted:
-        points = "its marks cannot be read" if part.points is None else f"out of {part.points:g}"
+        points = part.otherwise.note if part.points is None else f"out of {part.points:g}"
         say(f"  {part.name}: {points}{f', weight {weights[part.name]:g}' if weights else ''}")
     if weights and (others := [part.name for part in term.parts if part.name not in weights]):
         say(f"Not in {SETTING}, and so not in the total: {', '.join(others)}", "yellow")

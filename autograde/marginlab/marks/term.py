@@ -7,6 +7,7 @@ from typing import Any
 
 from marginlab.course.folders import Assignment, Course
 from marginlab.course.lateness import stored
+from marginlab.course.sharing import names_in_gradebook
 from marginlab.course.weights import SETTING, read_weights
 from marginlab.errors import Refused
 from marginlab.lms import canvas, moodle, read_receipt
@@ -82,7 +83,8 @@ class Term:
 
 def read_term(course: Course) -> Term:
     with_nbgrader = course.stock_assignments()
-    names = sorted({*course.assignments(), *with_nbgrader})
+    collected = [n for n in names_in_gradebook(course.folders) if course.folders_of("submitted", n)]
+    names = sorted({*course.assignments(), *with_nbgrader, *collected})
     weights = read_weights(course.config, names)
     parts = [part_of(course, name, name in with_nbgrader) for name in names]
     for part in parts:
@@ -108,11 +110,16 @@ def part_of(course: Course, name: str, is_stock: bool) -> Part:
         if is_stock:
             marks = stock.read(course, name)
             return _part(name, marks.points, None, marks.standings, doubt="")
+        if name not in course.assignments():
+            raise Refused("It has students' work, but its notebook has gone from source/.")
         assignment = course.assignment(name)
+        if not assignment.may_be_handed_out():
+            advice = f"It is not generated yet. Run `marginlab generate {name}`."
+            return Part(name, otherwise=Score(None, "not generated yet"), fault=advice)
         book = Book(assignment)
         everyone = teams.by_member(assignment, standings(assignment, book))
         return _part(name, assignment.plan.points, book.deadline, everyone, _doubt(assignment))
-    except (Refused, OSError) as cause:
+    except (Refused, OSError, ValueError) as cause:
         return Part(name, otherwise=Score(None, "its marks cannot be read"), fault=str(cause))
 
 

@@ -51,6 +51,8 @@ def read_moment(cell: Cell, defaults: Defaults) -> datetime:
     """Return the time in a cell, with its zone. Raises Refused, and says what to write."""
     text = " ".join(unicodedata.normalize("NFKC", _as_written(cell)).split())
     shown, zone = repr(clip(text, 60)), defaults.zone
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        raise Refused(f"{shown} may be a date that has lost its format. Format the cell as a date.")
     if len(text) > 100:
         raise Refused(f"{shown} is no time. {EXAMPLE}")
     if match := ZONE.search(text):
