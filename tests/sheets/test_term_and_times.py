@@ -161,13 +161,14 @@ def test_the_term_into_an_own_sheet(room):
 
 def test_an_lms_gets_only_the_column_and_the_rows_with_a_total(room, capsys):
     room.configure(ONLY_PS1)
-    lines = [["Student", "ID", "Section", "Quiz (7)", "Homework (8)"]]
-    lines += [["Points Possible", "", "", 5, 30], *(["Simulated", id, "A", 1, 2] for id in IDS)]
+    lines = [["Student", "ID", "SIS User ID", "Section", "Quiz (7)", "Homework (8)"]]
+    lines += [["Points Possible", "", "", "", 5, 30]]
+    lines += [["Simulated", f"9{id}", id, "A", 1, 2] for id in IDS]
     sheet = save(room.root / "a.csv", lines)
     assert export(room, "--into", sheet) == 2
     assert export(room, "--into", sheet, "--column", "Homework") == 1
     upload = (room.root / "outbox" / "term-a.csv").read_text().splitlines()
-    assert upload[2:] == ["Simulated,0101,A,29", "Simulated,0103,A,0"]
+    assert upload[2:] == ["Simulated,90101,0101,A,29", "Simulated,90103,0103,A,0"]
     assert room.run("export", "--into", save(room.root / "a.xlsx", lines)) == 2
     assert "an LMS's sheet that was saved as a workbook" in capsys.readouterr().err
 
