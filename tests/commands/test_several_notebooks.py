@@ -15,6 +15,7 @@ from marginlab.course.rubric import change_wording, rubric_of
 from marginlab.errors import Held, Refused
 from marginlab.judge import choice
 from marginlab.judge.submission import Submission, notebooks_in
+from marginlab.lms.belonging import Exercises
 from marginlab.marks import hand_marks
 from marginlab.marks.gradebook import Book
 from marginlab.marks.standing import standings
@@ -328,6 +329,14 @@ FOLDERS = {
 def test_which_file_is_which_notebook(graded, tmp_path, case):
     files, expected = FOLDERS[case]
     assert sorted_out(graded, put(tmp_path, files(graded))) == expected
+
+
+def test_a_download_with_only_one_of_the_notebooks_belongs_to_the_assignment():
+    ids = {"hw": [{"width"}, {"slope", "kernel"}], "other": [{"hinge"}]}
+    download = [{"mine.ipynb": b'"grade_id": "width"'}] * 3
+    Exercises("hw", ids).check(download, already_collected=3)
+    with pytest.raises(Refused, match="This download is for hw"):
+        Exercises("other", ids).check(download, already_collected=0)
 
 
 def test_a_person_says_which_file_is_which(graded, tmp_path):

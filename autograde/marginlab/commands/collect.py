@@ -89,9 +89,10 @@ def _folder_of(assignment: Assignment, student: str) -> Path:
 
 
 def _exercises(assignment: Assignment) -> Exercises:
-    ids: dict[str, set[str]] = defaultdict(set)
+    ids: dict[str, list[set[str]]] = defaultdict(list)
     for path, own in assignment.course.answer_ids().items():
-        ids[path.parent.name] |= own
+        if own:
+            ids[path.parent.name].append(own)
     return Exercises(assignment.name, ids)
 
 

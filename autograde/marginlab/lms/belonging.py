@@ -13,7 +13,8 @@ A_CLASS = 3
 @dataclass(frozen=True)
 class Exercises:
     assignment: str  # the one that is being collected
-    ids: dict[str, set[str]]  # the ids of the answer cells, for each assignment of the course
+    # For each assignment of the course, the ids of the answer cells in each of its notebooks.
+    ids: dict[str, list[set[str]]]
 
     def check(self, submissions: Iterable[dict[str, bytes]], already_collected: int) -> None:
         """Raise Refused if the submissions are about something else.
@@ -36,12 +37,11 @@ class Exercises:
             )
 
     def _assignment_of(self, files: dict[str, bytes]) -> str | None:
-        """Return the assignment whose exercises the notebooks name best, if they name most."""
+        """Return the assignment of the notebook whose exercises the files name best, if most."""
         text = b"".join(data for name, data in files.items() if ".ipynb" in name.casefold())
         shares = {
-            name: sum(id.encode() in text for id in ids) / len(ids)
-            for name, ids in self.ids.items()
-            if ids
+            name: max(sum(id.encode() in text for id in ids) / len(ids) for ids in notebooks)
+            for name, notebooks in self.ids.items()
         }
         best = max(shares, key=lambda name: (shares[name], name == self.assignment), default=None)
         return best if best and shares[best] > 0.5 else None
