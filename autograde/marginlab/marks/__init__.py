@@ -11,6 +11,9 @@ wording      today's words for the mistakes in a result
 arrival      when and how the work came in
 standing     each student's status and total, which every page and export shows
 stock        the same for an assignment that stays with stock nbgrader
+roster       the class list in the gradebook
+joining      tells whose each piece of work is; `moving` puts it and its marks under that id
+teams        gives a group's standing to its members
 settling     what a person does about held work
 identical    work that two students share; `giver` says who gave a mark
 migration    carries the marks of an earlier release over
