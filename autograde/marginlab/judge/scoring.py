@@ -39,7 +39,7 @@ class Scoring:
         self.judged = [test for test in tests if not test.is_live]
         self.account = Account(sandbox.spent)
         self.first = Student(sandbox, work.reading(), self.account)
-        self.live = LiveScoring(tests, sandbox, work, self.account) if tests.live else None
+        self.live: LiveScoring | None = None
         self.students = [self.first]  # one for each reading; the second has all the repairs
         self.reruns: dict[tuple[Student, StandIns], Student] = {}
         self.best: dict[Test, Attempt] = {}
@@ -64,7 +64,8 @@ class Scoring:
             for student in self.students:
                 self._own_functions(student, waits_again=True)
         marks = {test.cell.id: test.fault or self._mark(test) for test in self.judged}
-        if self.live:
+        if self.tests.live:
+            self.live = LiveScoring(self.tests, self.sandbox, self.work, self.account)
             marks |= {test.cell.id: test.fault for test in self.tests if test.fault}
             marks |= self.live.marks()
             self.best |= self.live.best

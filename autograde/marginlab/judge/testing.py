@@ -37,6 +37,10 @@ DISAGREEMENT = (
     "The notebook's model answer does not agree with its exercise. If you have changed the"
     " exercise, change the question and the model answer in source/ too."
 )
+OVER_A_LIMIT = (
+    "If the model answers need more time or memory, raise that limit in nbgrader_config.py, as in"
+    " `c.Limits.cell_seconds = 60` or, for a test, `c.Limits.exercise_seconds = 60`."
+)
 NEEDS_LIVE_OBJECTS = "For that it needs live objects. `marginlab generate` says how to allow them."
 ALWAYS_IN_THE_JUDGE = (
     "A cell that grades by an exercise runs outside the student's process, where that cannot work."
@@ -99,6 +103,8 @@ class Tests:
         self.test_cells = [cell for cell in plan.source if cell.is_test]
         self.live, account = plan.live_tests, Account(sandbox.spent)
         self.live_model = Student(sandbox, live_reading(Work(plan, plan.source, {})), account)
+        if self.live:
+            self.live_model.history(self.live_model.end)
         self.model = Student(sandbox, model_reading(plan), account)
         if self.live and len(self.live) == len(self.test_cells):
             self.model = self.live_model  # one run of a slow notebook is enough
@@ -187,6 +193,8 @@ class Tests:
         if mark.full or mark.held:
             return None if mark.full else mark
         errors = [one.error for one in self.model_history.statements if one.error]
+        if any(self.model.account.skips.values()):
+            remarks = [*remarks, OVER_A_LIMIT]
         cause = f"it gives the model answer {mark.score:g} of {cell.points:g}."
         return verdicts.at_fault(cell, " ".join([cause, *mark.lines, *errors, *remarks]))
 

@@ -10,6 +10,7 @@ from typing import Any
 from marginkit.student_ids import ID
 from marginlab.course.code import names_needed_by, names_set_by, statements
 from marginlab.course.folders import Assignment, cells_in
+from marginlab.course.live import plain_tests
 from marginlab.course.notebook import Cell, exercise_of
 from marginlab.exercises import Exercise, Personal, Typed
 from marginlab.exercises.record import Record
@@ -24,7 +25,10 @@ def questions_of(assignment: Assignment) -> list["Question"]:
 
 
 def questions_in(assignment: Assignment, notebook: Path) -> list["Question"]:
+    """Live tests are left out: they need a real notebook's process, where `generate` tries them."""
     cells = cells_in(notebook)
+    live = plain_tests(cells) if assignment.name in assignment.course.tests.live_objects else []
+    cells = [cell for cell in cells if cell not in live]
     if not any(cell.is_test for cell in cells):
         return []
     solved = Solved(assignment, cells)
