@@ -187,6 +187,11 @@ def test_mailed_names_that_look_like_canvass(collect, pattern):
     assert collect({pattern.format(id): id for id in (ZHANG, LI)}).new == [ZHANG, LI]
 
 
+def test_work_that_was_collected_before_the_list_is_not_new(course, collect):
+    course.collect({f"{ZHANG}.ipynb": "zhang"})
+    assert collect({f"{ZHANG}.ipynb": "zhang"}).unchanged == [ZHANG]
+
+
 def save(folder, name, text, hours):
     folder.mkdir(exist_ok=True)
     (folder / name).write_text(text)

@@ -88,7 +88,7 @@ class Shelf:
 
     def _amend(self, present: Receipt, new: Receipt, true_dates: bool) -> bool:
         """Take a lifted late flag or a corrected time from a later download of the same work."""
-        if new.dated < present.dated:
+        if new.system == PLAIN or new.dated < present.dated:
             return False
         submitted = new.submitted or present.submitted
         amended = replace(present, name=new.name, late=new.late, submitted=submitted)
