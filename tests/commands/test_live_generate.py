@@ -66,7 +66,10 @@ def test_from_the_refusal_to_the_marks(homework, confinement, capsys, monkeypatc
     assert "forges" in said and not re.search("Opaque|Pickl", said)
 
     homework.configure(re.search(r"c\.Tests\..*", said)[0])
+    with homework.editing_source() as source:
+        source["cells"].append(cell(f"An example:\n{MODEL}", "markdown") | {"id": "example"})
     assert homework.run("generate") == 0
+    assert "The cell example holds the model answer of box." in capsys.readouterr().out
     released = text(find(homework.assignment.handout, "auto_test"))
     assert 'assert str(apply(str)) == "2"' in released and "17" not in released
     homework.hand_in("right")

@@ -44,8 +44,7 @@ def prove(plan: Plan, sources: list[Cell], other_files: Iterable[Path]) -> dict[
     texts |= {name: data.decode() for name, data in files.items()}
     texts |= {path.name: path.read_text("utf-8", errors="replace") for path in other_files}
     for leak in leaks(sources, texts):
-        # Homework that was written for stock nbgrader may show an answer on purpose.
-        if plan.live_objects and leak.startswith("The cell") and HOLDS_AN_ANSWER in leak:
+        if may_be_meant(plan, leak):
             REMARKS.warning(leak)
         else:
             faults.append(leak)
@@ -116,6 +115,11 @@ def leaks(source: list[Cell], texts: Mapping[str, str]) -> Iterator[str]:
         for id, answer in answers:
             if len(answer) >= SHORTEST_ANSWER and answer in squeezed and place != f"The cell {id}":
                 yield f"{place} {HOLDS_AN_ANSWER} {id}."
+
+
+def may_be_meant(plan: Plan, leak: str) -> bool:
+    """Whether this is an answer in a visible cell of homework written for stock nbgrader."""
+    return plan.live_objects and leak.startswith("The cell") and HOLDS_AN_ANSWER in leak
 
 
 def linked_answers(plan: Plan, other_files: list[Path]) -> Iterator[str]:

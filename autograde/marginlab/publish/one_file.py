@@ -54,7 +54,9 @@ def build(
     content = json.dumps(notebook, indent=1).encode() + b"\n"
     if len(content) > _most_mb(assignment) * MB:
         return None
-    if faults := list(leaks(plan.source, content)):
+    if faults := [
+        one for one in leaks(plan.source, content) if not handout.may_be_meant(plan, one)
+    ]:
         raise Refused("\n  ".join([f"{assignment.name} is not fit to hand out.", *faults]))
     return content
 
