@@ -1,6 +1,7 @@
 """A course that adds Chinese in mid-term, and a made-up language that needs no code."""
 
 import gettext
+import html
 import io
 import json
 import re
@@ -226,14 +227,15 @@ def test_feedback_is_in_the_language_of_the_notebook(course, copy, judge):
     plan = copy.assignment.plan
     texts = [HALF.text, WRONG_SIDE.text, rubric.model_answer_of(plan, WRITTEN[0])]
     texts += [item.text for item in rubric.rubric_of(plan, WRITTEN[0])]
-    texts += ["Return the width of the band for the normal vector `w`.", "both sides"]
+    texts += ["Return the width of the band for the normal vector `w`."]
     copy.run("feedback")
     for language in languages:
         page = (copy.assignment.path("feedback", language) / "margins.html").read_text("utf-8")
-        shown = re.sub("<[^>]*>", "", page)
+        shown = html.unescape(re.sub("<[^>]*>", "", page))
         for other in languages:
             found = [phrases(copy, other).get(one).replace("`", "") in shown for one in texts]
             assert found == [other == language] * len(texts), (language, other)
+        assert repr(phrases(copy, language).get("both sides")) in shown
         stub = text(find(handout(copy, language), WRITTEN[0]))
         assert "My words." in shown and stub[-12:] not in shown
         assert ("Not attempted." in shown) == (language == "en")
