@@ -27,7 +27,7 @@ from marginlab.exercises.ps1.section4_band import HALF
 from marginlab.judge.fingerprint import is_current
 from marginlab.judge.worker import Worker
 from marginlab.languages import catalogue, code, markdown, speech
-from marginlab.marks import grading
+from marginlab.marks import grading, hand_marks
 from marginlab.marks.gradebook import Book
 from marginlab.publish import edition
 
@@ -239,6 +239,19 @@ def test_feedback_is_in_the_language_of_the_notebook(course, copy, judge):
         stub = text(find(handout(copy, language), WRITTEN[0]))
         assert "My words." in shown and stub[-12:] not in shown
         assert ("Not attempted." in shown) == (language == "en")
+
+
+def test_a_marker_ticks_the_english_item_and_the_student_reads_it_in_chinese(course, copy, judge):
+    hand_in_mistakes(course, copy, judge, "zh")
+    assignment = copy.assignment
+    book, items = Book(assignment), rubric.rubric_of(assignment.plan, WRITTEN[0])
+    (answer,) = hand_marks.read(assignment, book, WRITTEN[0], "zh")
+    change = hand_marks.Change("zh", WRITTEN[0], answer.version, ticks=[items[1].id])
+    hand_marks.save(assignment, book, [change], "a simulated marker")
+    rows = re.findall("<tr>.*", copy.feedback("zh"))
+    for item, sign in zip(items, "✗✓", strict=True):
+        (row,) = (row for row in rows if phrases(copy, "zh").get(item.text) in row)
+        assert sign in row and CHINESE.search(row) and item.text not in row
 
 
 def made_again(room, aside):

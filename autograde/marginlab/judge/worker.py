@@ -61,9 +61,8 @@ class Worker:
         try:
             return self._ask(JudgeFolder(folder, attempts))
         except Disturbed as cause:
-            return Result(
-                fingerprint(self.plan, folder), held=str(cause), why_held=cause.cause, retry=True
-            )
+            about, why = fingerprint(self.plan, folder), cause.cause
+            return Result(about, held=str(cause), why_held=why, retry=True, language="")
 
     def prove(self) -> Proof:
         try:

@@ -114,7 +114,10 @@ def _translate(assignment: Assignment, edition: Edition) -> list[tuple[str, str]
         text = readme.read_text("utf-8-sig")
         readme.write_text(in_language := markdown.translated(text, phrases), "utf-8")
         pairs.append((text, in_language))
-    texts = {f"The translation of {text[:40]!r}": ours for text, ours in pairs}
+    texts = {
+        f"The translation of {clip(english, 40)!r} (text {number})": (english, ours)
+        for number, (english, ours) in enumerate(pairs, start=1)
+    }
     if checks := _checks_in(edition.folder):
         # The catalogue also has model answers, and advice that would give a typed answer away.
         shown = set(_strings([json.loads(path.read_bytes()) for path in checks]))
@@ -122,7 +125,7 @@ def _translate(assignment: Assignment, edition: Edition) -> list[tuple[str, str]
         messages += [Message(english, ours) for english, ours in headings.items()]
         compiled = speech.compiled(assignment.course.root, edition.language, messages)
         checks[0].with_name(CATALOGUE).write_bytes(compiled)
-        texts[f"The kit's {CATALOGUE}"] = compiled.decode(errors="replace")
+        texts[f"The kit's {CATALOGUE}"] = "", compiled.decode(errors="replace")
     _refuse_leaks(assignment, edition, texts)
     return pairs
 
@@ -139,8 +142,13 @@ def _translate_notebook(path: Path, edition: Edition) -> list[Cell]:
     return cells_of(notebook)
 
 
-def _refuse_leaks(assignment: Assignment, edition: Edition, texts: dict[str, str]) -> None:
-    """Raise Refused if the texts hold a model answer, in English or in the edition's language."""
+def _refuse_leaks(
+    assignment: Assignment, edition: Edition, texts: dict[str, tuple[str, str]]
+) -> None:
+    """Raise Refused if a translation holds a model answer, in either language.
+
+    `texts` has the English and its translation, by their place. The English has been proved.
+    """
     answers = [cell for path in assignment.notebooks for cell in cells_in(path) if cell.solution]
     answers += [
         replace(cell, text=markdown.translated(region, edition.phrases))
@@ -148,7 +156,11 @@ def _refuse_leaks(assignment: Assignment, edition: Edition, texts: dict[str, str
         if not cell.is_code
         for region in handout.REGION.findall(cell.text) or [cell.text]
     ]
-    if faults := list(dict.fromkeys(handout.leaks(answers, texts))):
+    before, after = (
+        dict.fromkeys(handout.leaks(answers, {place: pair[side] for place, pair in texts.items()}))
+        for side in (0, 1)
+    )
+    if faults := [fault for fault in after if fault not in before]:
         title = f"{assignment.name} is not fit to hand out. Correct {edition.phrases.path}."
         raise Refused("\n  ".join([title, *faults]))
 
