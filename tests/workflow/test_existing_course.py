@@ -296,6 +296,13 @@ def test_no_command_touches_marks_that_stock_gave(root, setting, capsys):
     assert {name: files(root).get(name, b"") for name in old} == old
 
 
+def test_a_deleted_assignment_counts_only_if_it_has_marks(root):
+    for name in "hw1", "hw2":
+        shutil.rmtree(root / "work/master" / name)
+    with chdir(root):
+        assert Course.open(root).stock_assignments() == ["hw1"]
+
+
 def test_an_assignment_in_r_never_moves(root):
     move(root, "hw-r")
     with chdir(root), pytest.raises(Refused, match="is in R"):

@@ -1,6 +1,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from logging.handlers import BufferingHandler
 
 from nbgrader.converters import GenerateAssignment
@@ -8,6 +9,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import ValidationError
 
 from marginlab.course.folders import Assignment
+from marginlab.course.sharing import is_shared
 from marginlab.errors import Refused
 from marginlab.publish import edition, one_file, stated_marks
 from marginlab.publish.proving import REMARKS
@@ -88,6 +90,8 @@ class Generate(GenerateAssignment):
 def generate(assignment: Assignment) -> None:
     """Make the release, its zip and its one file, or raise Refused and leave them as they were."""
     config = assignment.course.config
+    if is_shared(config):  # the settings may have been read before nbgrader's converters loaded
+        import_module("marginlab.plugins.sharing").install()
     folders = CourseDirectory(config=config, assignment_id=assignment.name)
     quiet = logging.Logger("generate", logging.CRITICAL)
     converter = Generate(coursedir=folders, config=config, log=quiet, force=True)

@@ -30,7 +30,7 @@ from .own_plugins import importing_from, late_plugin
 from .plan import Plan
 from .self_check import Written
 from .settings import read_settings
-from .sharing import Sharing, is_shared, names_in_gradebook
+from .sharing import Sharing, is_shared
 
 
 def read_config(root: Path) -> Config:
@@ -94,7 +94,7 @@ class Course:
 
     def stock_assignments(self) -> list[str]:
         """Return the names of the gradebook's assignments that stay with stock nbgrader."""
-        return [name for name in names_in_gradebook(self.folders) if self.sharing.why_stock(name)]
+        return self.sharing.stock()
 
     def assignment(self, name: str) -> "Assignment":
         name, known = Path(name).name, self.sharing.in_source()  # a shell completes to source/ps1/

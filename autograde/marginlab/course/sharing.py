@@ -60,6 +60,11 @@ class Sharing:
         notebooks = self.source(".").glob("[!.]*/[!.]*.ipynb")
         return sorted({notebook.parent.name for notebook in notebooks})
 
+    def stock(self) -> list[str]:
+        """Return the gradebook's assignments that stay with nbgrader, less any that was dropped."""
+        names, present = filter(self.why_stock, names_in_gradebook(self.folders)), self.in_source()
+        return [name for name in names if name in present or self._has_marks(name)]
+
     def why_stock(self, name: str) -> str:
         """Return why this assignment stays with stock nbgrader, or "" if marginlab grades it."""
         if name not in self._reasons:

@@ -55,6 +55,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     root = next(filter(_is_a_course, path.parents), None)
     if root is None or path.parent.parent != _source(root):
         return None
+    if _open(root).sharing.why_stock(path.parent.name):
+        return None
     from .pytest_items import SourceNotebook
 
     assignment = _open(root).assignment(path.parent.name)
