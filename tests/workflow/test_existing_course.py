@@ -261,13 +261,13 @@ def test_marks_from_stock_are_exported_alone_and_with_the_term(root):
 
 
 def test_marks_from_stock_follow_the_class_list(root):
-    (root / "class.csv").write_text("student id,name,username\n1042,A,late\n1043,B,unmarked\n")
+    (root / "class.csv").write_text("student id,name,username\n1042,Sim One,late\n1043,Sim Two,unmarked\n")
     old = marks(root), files(root / "work")
-    assert run(root, "roster", "class.csv") in (0, 1)
+    assert run(root, "roster", "class.csv", "--id-column", "student id") in (0, 1)
     assert (marks(root), files(root / "work")) == old
     run(root, "export", "--to", "term.csv")
     term = rows(root / "term.csv")
-    assert term["1042"]["hw1"] == "3.75"
+    assert term["1042"]["hw1"] == "3.75" and "late" not in term
 
 
 def test_hand_marks_alone_keep_an_assignment_with_nbgrader(root):

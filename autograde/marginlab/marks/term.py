@@ -98,6 +98,8 @@ def read_term(course: Course) -> Term:
     with_work = {id for part in parts for id, score in part.scores.items() if score.is_for_work}
     for name in course.assignments():
         everyone -= set(teams.groups(Assignment(course, name), class_list).values()) - with_work
+    # An id under which nbgrader graded somebody stays in the gradebook, beside their listed one.
+    everyone -= {id for id in everyone - with_work if class_list.find(id) not in (None, id)}
     everyone -= set(course.folders.student_id_exclude.split(","))
     if not everyone:
         raise Refused("The course has no students yet. Collect and grade an assignment first.")
