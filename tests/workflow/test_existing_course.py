@@ -261,7 +261,9 @@ def test_marks_from_stock_are_exported_alone_and_with_the_term(root):
 
 
 def test_marks_from_stock_follow_the_class_list(root):
-    (root / "class.csv").write_text("student id,name,username\n1042,Sim One,late\n1043,Sim Two,unmarked\n")
+    (root / "class.csv").write_text(
+        "student id,name,username\n1042,Sim One,late\n1043,Sim Two,unmarked\n"
+    )
     old = marks(root), files(root / "work")
     assert run(root, "roster", "class.csv", "--id-column", "student id") in (0, 1)
     assert (marks(root), files(root / "work")) == old
