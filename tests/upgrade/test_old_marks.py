@@ -1,4 +1,4 @@
-"""`upgrade` on a course that 0.1.0 really made. make_old_course.py says who did what in it."""
+"""`upgrade` on a course that 0.1.0 really made. make_course_0_1_0.py says who did what in it."""
 
 import csv
 import itertools

@@ -5,7 +5,7 @@ Run it with the Python of an installation of 0.1.0:
     git worktree add ../marginlab-0.1.0 f50b0a7
     python -m venv ../marginlab-0.1.0/.venv
     ../marginlab-0.1.0/.venv/bin/pip install ../marginlab-0.1.0
-    ../marginlab-0.1.0/.venv/bin/python tests/upgrade/make_old_course.py
+    ../marginlab-0.1.0/.venv/bin/python tests/upgrade/make_course_0_1_0.py
 
 It writes two files. `course-0.1.0.tar.xz`, beside this script, holds the course, the downloads and
 sheets that went in, and the marks that 0.1.0 exported. `code-0.1.0.xz`, in marginlab/marks/, holds
