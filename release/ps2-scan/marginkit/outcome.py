@@ -1,7 +1,6 @@
 """What one call of a function came to."""
 
 import builtins
-import json
 import linecache
 import traceback
 from collections.abc import Callable, Sequence
@@ -44,7 +43,9 @@ class Outcome:
 
 
 def words_to_json(words: Words) -> Any:
-    return json.loads(json.dumps(words, default=vars)) if isinstance(words, Finding) else words
+    if not isinstance(words, Finding):
+        return words
+    return {"id": words.id, "values": {k: words_to_json(v) for k, v in words.values.items()}}
 
 
 def words_from_json(data: Any) -> Words:
