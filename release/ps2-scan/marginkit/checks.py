@@ -88,11 +88,15 @@ def data_file(notebook: str | None) -> str:
 
 def why_no_data(usual: Say = Say.NO_DATA) -> Finding:
     """Return why there are no checks. `usual` is for a notebook that is no hand-out."""
-    files = (file.name for file in resources.files("marginkit").iterdir())
-    names = sorted(found[1] for file in files if (found := re.fullmatch(data_file("(.+)"), file)))
-    if _notebook or not names:
+    if _notebook or not _notebooks_with_checks():
         return usual()
-    return Say.WHICH_CHECKS(names=", ".join(map(repr, names)))
+    return Say.WHICH_CHECKS(names=", ".join(map(repr, _notebooks_with_checks())))
+
+
+@cache
+def _notebooks_with_checks() -> list[str]:
+    files = (file.name for file in resources.files("marginkit").iterdir())
+    return sorted(found[1] for file in files if (found := re.fullmatch(data_file("(.+)"), file)))
 
 
 @cache

@@ -50,6 +50,8 @@ def words_to_json(words: Words) -> Any:
 
 def words_from_json(data: Any) -> Words:
     """Return one short line, whatever the student's process has sent. May raise any Exception."""
+    if data == "":  # as for nearly every call
+        return ""
     words = Finding.from_json(data) if isinstance(data, dict) else str(data)
     line = clip(str(words), LONGEST_TEXT)
     return words if line == str(words) and len(repr(words)) < 10 * LONGEST_TEXT else line

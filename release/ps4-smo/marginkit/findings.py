@@ -132,6 +132,8 @@ def _lost_digits(trials: Sequence[Trial]) -> list[Finding]:
 
 def _is_rounded(got: np.ndarray, expected: np.ndarray) -> bool:
     """Whether `got` is `expected` to a few decimals, or to a few significant digits."""
+    if np.any(abs(got - expected) > 0.501 * np.maximum(abs(expected), 1)):
+        return False  # too far off for any rounding, as most wrong answers are
     sizes = np.where(np.isfinite(expected) & (expected != 0), abs(expected), 1)
     leading = 10 ** np.floor(np.log10(sizes))
     for unit in (1, leading):
