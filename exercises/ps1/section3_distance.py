@@ -67,8 +67,9 @@ geometric_margin = Exercise(
             lambda X, y, w, b: 1 / norm(w),
             Advice(
                 "assumes-canonical",
-                "Canonical scale assumed",
-                "1/‖w‖ is the margin only at the canonical scale. Here it depends on the points.",
+                "Smallest functional margin taken as 1",
+                "You return 1/‖w‖, which ignores the points."
+                " Start from the smallest functional margin.",
             ),
         ),
         Mistake(

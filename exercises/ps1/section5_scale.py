@@ -84,7 +84,7 @@ canonical_scale = Exercise(
                 "unit-w-only",
                 "Unit w with b unchanged",
                 "You make w a unit vector and leave b unchanged, which moves the line."
-                " Scale both by a margin.",
+                " Divide both by the smallest functional margin.",
             ),
         ),
         Mistake(

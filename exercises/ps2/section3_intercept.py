@@ -79,7 +79,8 @@ FIVE_LABELS = array([1.0, -1.0, 1.0, -1.0, 1.0])
 KEEP_THE_SIGN = Advice(
     "sign-dropped",
     "Sign of the margin dropped",
-    "Keep the sign of the margin: a negative one says that the classes overlap.",
+    "Keep the sign of the margin: a negative one says that the classes overlap along u,"
+    " or are in the wrong order.",
 )
 
 best_intercept = Exercise(

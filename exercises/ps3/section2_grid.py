@@ -161,8 +161,9 @@ grid_conclusion = Typed(
                     (FINE / COARSE) ** 2,
                     Advice(
                         "quadratic-guess",
-                        "Gap guessed from a smooth peak",
-                        "That is a reasonable guess for a smooth peak. Measure it on these points.",
+                        "Gap guessed from grid size squared",
+                        "That guess needs the nearest grid angle to come closer in step with"
+                        " the grid's spacing, and it may not. Measure the gaps on these points.",
                     ),
                 ),
                 Mistake(

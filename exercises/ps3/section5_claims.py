@@ -175,7 +175,7 @@ wider_is_better = Typed(
                     Advice(
                         "widest-is-best",
                         "Widest band taken as best",
-                        "That is what the claim predicts. Read the held-out errors.",
+                        "That is what the claim predicts. Read the errors on the test points.",
                     ),
                 ),
                 Mistake(

@@ -33,7 +33,7 @@ weights = Exercise(
             Advice(
                 "no-alpha",
                 "Multipliers left out",
-                "Every point has the same weight here. Multiply each by its αᵢ.",
+                "Every point has the same weight here. Multiply each by its αₖ.",
             ),
         ),
         Mistake(
@@ -94,7 +94,7 @@ dual_objective = Exercise(
             Advice(
                 "no-first-term",
                 "Sum of multipliers left out",
-                "The first term is missing, or includes the labels and so is 0. Add the plain αᵢ.",
+                "The first term is missing, or includes the labels and so is 0. Add the plain αₖ.",
             ),
         ),
         Mistake(lambda X, y, a: sum(a) - norm(a @ X) ** 2 / 2, NO_LABELS),

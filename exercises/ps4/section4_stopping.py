@@ -247,8 +247,8 @@ intercept = Exercise(
             Advice(
                 "mean-of-all",
                 "Mean over all points",
-                "You average over all points, but only those with a free multiplier are on an"
-                " edge.",
+                "You average over all points, but only those with a free multiplier must be on"
+                " an edge.",
             ),
         ),
         Mistake(
