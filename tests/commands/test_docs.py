@@ -78,28 +78,55 @@ def test_the_instructors_guide(template, tmp_path, monkeypatch):
     assert len(list(exchange.glob("my-course/feedback/*.html"))) == 1
 
 
-def test_the_guide_for_a_class_that_hands_in_by_mail(room, monkeypatch, capsys):
-    monkeypatch.chdir(room.root)
+def mail_from_a_simulated_class(room):
     names = {2021012345: "张三", 2021012347: "李四", 2021012348: "王伟", 2021012349: "王伟"}
     people = [[number, *person] for number, person in enumerate(names.items(), 1)]
     save(room.root / "class.xlsx", [["学生名单"], ["序号", "学号", "姓名"], *people])
-    solved, blank = json.dumps(room.solved()), json.dumps(room.assignment.handout)
+    blank = (room.assignment.path("release") / "margins.ipynb").read_text("utf-8")
+    solved, model = json.loads(blank), room.solved()
+    for cell in solved["cells"]:
+        if cell["metadata"].get("nbgrader", {}).get("solution"):
+            cell["source"] = find(model, cell["id"])["source"]
     with zipfile.ZipFile("homework.zip", "w") as archive:
-        archive.writestr("2021012345_张三_作业1_修改版.ipynb", solved)
+        archive.writestr("2021012345_张三_作业1_修改版.ipynb", json.dumps(solved))
         archive.writestr("2021012345_张三_作业1.ipynb", blank)
         archive.writestr("李四作业1.ipynb", blank)
         archive.writestr("王伟_作业1.ipynb", blank)
-    (room.root / "2021012349_王伟_作业1.ipynb").write_text(blank)
-    capsys.readouterr()
-    for line in "".join(blocks_in(BY_MAIL, "sh")).splitlines():
-        if " export " in line:
+    (room.root / "2021012349_王伟_作业1.ipynb").write_text(blank, "utf-8")
+
+
+def test_the_chinese_page_and_the_guides_section_on_mail(template, tmp_path, monkeypatch, capsys):
+    """One run serves both, as the page has all of that section's commands, in their order."""
+    room = Classroom(tmp_path / "my-course")
+    monkeypatch.chdir(tmp_path)
+    _installing, *steps = blocks("zh.md", "sh")
+    lines = "".join(steps).splitlines()
+    in_the_guide = "".join(blocks_in(BY_MAIL, "sh")).splitlines()
+    assert [line for line in lines if line in in_the_guide] == in_the_guide
+
+    for line in lines:
+        program, command, *arguments = shlex.split(line)
+        if program == "cd":
+            monkeypatch.chdir(command)
+            room.configure(*blocks("zh.md", "python"))
+            room.configure(f"c.Limits.confined = {template.assignment.course.limits.confined}")
+        elif command == "mark":  # it would wait for a person in a browser
             room.mark_written("2021012345")
-        needs_a_person = "homework.zip" in line or " grade " in line
-        assert cli.main(shlex.split(line)[1:]) == needs_a_person, line
-    said = capsys.readouterr().out
-    assert all(output in said for output in blocks_in(BY_MAIL, "text"))
+        else:
+            if command == "roster":
+                mail_from_a_simulated_class(room)
+            needs_a_person = "homework.zip" in arguments or command == "grade"
+            assert cli.main([command, *arguments]) == needs_a_person, line
+
+    said = re.sub(r" +\n", "\n", capsys.readouterr().out)
+    for output in blocks("zh.md", "text") + blocks_in(BY_MAIL, "text"):
+        assert output in said
     filled = openpyxl.load_workbook(room.assignment.outbox("-class.xlsx")).active
-    assert [row[3] for row in filled.values][2:] == [room.assignment.plan.points, 0, None, 0]
+    assert [row[3] for row in filled.values][2:] == [30, 0, None, 0]
+    page = room.root / "feedback" / "2021012345" / PS1 / "margins.html"
+    assert "作业反馈" in page.read_text("utf-8")
+    (entry,) = blocks("zh.md", "po")
+    assert entry in (room.root / "languages" / "zh" / f"{PS1}.po").read_text("utf-8")
 
 
 def recipe(heading, language):
