@@ -1,6 +1,7 @@
 """Writing a file so that a reader, or a run after a crash, finds it whole or not at all."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ TIMESTAMP, FEEDBACK_KEY, RECEIPT = "timestamp.txt", "submission_secret.txt", "re
 LOCK = ".marginlab-lock"  # in the course's folder
 RESULT = "result.json"  # in autograded/
 PAPERWORK = {TIMESTAMP, FEEDBACK_KEY, RECEIPT}
+NOTEBOOK = re.compile(r"(?i)\.ipynb(\.json|\.txt| ?\(\d+\))?$")  # browsers add these endings
 
 
 @contextmanager

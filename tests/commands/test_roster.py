@@ -5,12 +5,11 @@ import itertools
 import json
 import shutil
 import zipfile
-from contextlib import chdir
 
 import pytest
 
+from class_work import collect, mark, run, worksheet
 from classroom import WRITTEN, rows
-from marginlab import cli
 from marginlab.course.folders import Course
 from marginlab.errors import Refused
 from marginlab.lms.roster import read_roster
@@ -30,30 +29,8 @@ CLASS = [
 ]
 
 
-def run(room, *arguments):
-    with chdir(room.root):
-        return cli.main(list(map(str, arguments)))
-
-
 def enrol(room, lines=CLASS, *options):
     return run(room, "roster", save(room.root / "class.xlsx", lines), *options)
-
-
-def collect(room, names, *options, day=1):
-    work = json.dumps(room.solved())
-    with zipfile.ZipFile(room.root / "download.zip", "w") as archive:
-        for name in names:
-            info = zipfile.ZipInfo(name, (2027, 1, day, 9, 0, 0))
-            archive.writestr(info, work + " " * len(name))
-    return room.run("collect", "download.zip", *options)
-
-
-def mark(room, **scores):
-    """Give full marks, except that the first written answer gets the student's score."""
-    for student, score in scores.items():
-        room.record(student)
-        room.mark(student, WRITTEN[0], score, f"For {student}.")
-        room.mark(student, WRITTEN[1], 1)
 
 
 def scores(room):
@@ -65,17 +42,6 @@ def uploaded(room, lines):
     room.run("export", "--into", save(room.root / "lms.csv", lines))
     with room.assignment.outbox("-lms.csv").open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
-
-
-def worksheet(*people):
-    header = ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum grade"]
-    header += ["Grade can be changed", "Last modified (submission)", "Last modified (grade)"]
-    rest = ["Submitted for grading", "", "30.00", "Yes", "Friday, 1 January 2027, 9:00 AM", "-"]
-    lines = [header, *([f"Participant {id}", name, mail, *rest] for id, name, mail, *_ in people)]
-    if len(people[0]) > 3:
-        for line, group in zip(lines, ["Group", *(one[3] for one in people)], strict=True):
-            line.insert(4, group)
-    return lines
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Mailed work goes to the student whom its name points to, or to nobody. All are simulated."""
 
+import itertools
 import json
 import os
 import re
@@ -213,6 +214,8 @@ def versions(course):
         ("张三", "张三_修改版", -1, True),
         ("张三_v2", "张三_v10", 0, True),
         ("张三", ZHANG, 24, True),
+        ("张三_修改前", "张三", 0, True),
+        ("张三", "张三_草稿", 24, False),
         ("张三", ZHANG, 1, False),
         ("张三", "张三 (1)", 0, False),
         ("张三_修改版", "张三", 24, False),
@@ -261,3 +264,44 @@ def test_two_notebooks_of_one_assignment_and_a_copy_are_one_attempt(course, coll
         }
     )
     assert versions(course) == [one, better]
+
+
+MAILS = {
+    "张三_a.ipynb": notebook("one"),
+    "张三_报告.pdf": "report",
+    "张三_b.ipynb": notebook("two", "cd"),
+    "张三_a_v2.ipynb": notebook("better"),
+}
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(MAILS)))
+def test_mails_add_up_in_whatever_order_they_are_collected(course, collect, tmp_path, order):
+    folders = [save(tmp_path / f"mail{n}", name, MAILS[name], 0) for n, name in enumerate(order)]
+    for folder in folders:
+        collect(folder)
+    assert set(course.work(ZHANG)) == set(MAILS) - {"张三_a.ipynb"}
+    assert read_receipt(course.folder(ZHANG)).rival is None
+    before = course.tree()
+    assert not any(collect(folder).new for folder in folders)
+    assert course.tree() == before
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_revised_notebook_keeps_the_helper_of_the_first_mail(course, collect, packed, together):
+    first = {"张三.zip": packed({"m.ipynb": notebook("old"), "tools.py": "tools"})}
+    second = {"张三_修改版.ipynb": notebook("new")}
+    for download in [first | second] if together else [first, second]:
+        collect(download)
+    assert course.work(ZHANG) == second | {"tools.py": "tools"}
+
+
+def test_a_second_helper_file_takes_the_name_and_the_first_is_kept(course, collect):
+    collect({"张三/m.ipynb": notebook("one"), "张三/tools.py": "old"})
+    collect({"张三/tools.py": "new"}, day=2)
+    expected = {"m.ipynb": notebook("one"), "tools.py": "new", "tools (2).py": "old"}
+    assert course.work(ZHANG) == expected
+
+
+def test_a_revision_that_was_saved_as_a_script_is_not_passed_over(course, collect):
+    collect({"张三.ipynb": notebook("old"), "张三_修改版.py": "new"})
+    assert read_receipt(course.folder(ZHANG)).rival

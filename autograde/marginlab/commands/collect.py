@@ -1,6 +1,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -18,8 +19,9 @@ from marginlab.lms import (
 )
 from marginlab.lms.belonging import Exercises
 from marginlab.lms.class_list import ClassList
-from marginlab.lms.receipt import PLAIN
-from marginlab.marks import joining, roster, teams
+from marginlab.lms.receipt import PLAIN, write_receipt
+from marginlab.marks import joining, roster, teams, unplaced
+from marginlab.marks.gradebook import Book
 
 from .terminal import opened, say
 from .whose_work import tell_doubts, tell_joined
@@ -35,6 +37,7 @@ def run(
         timezone = timezone or assignment.course.late_policy.timezone
         class_list = roster.read(assignment.course)
         folder_of = partial(_folder_of, assignment)
+        late = _late_by_hand(assignment)
         found = collect(
             archive,
             folder_of,
@@ -45,6 +48,10 @@ def run(
             reader=joining.reader_for(assignment, class_list),
             collected=assignment.students(),
         )
+        unplaced.update(assignment, found)
+        for folder in map(folder_of, late.intersection(found.new)):
+            if receipt := read_receipt(folder):
+                write_receipt(folder, replace(receipt, follows_late_work=True))
         say(f"A {found.system} download: {len(found.new)} new, {len(found.unchanged)} unchanged.")
         folders = {student: folder_of(student) for student in found.new + found.unchanged}
         for note in found.notes:
@@ -67,6 +74,19 @@ def run(
                 "yellow",
             )
         return int(held or has_unknown or bool(found.unplaced))
+
+
+def _late_by_hand(assignment: Assignment) -> set[str]:
+    """Return the students whose work is late by a time that ends when their files change."""
+    receipts = {id: read_receipt(assignment.path("submitted", id)) for id in assignment.students()}
+    mailed = {id: one for id, one in receipts.items() if one and one.system == PLAIN}
+    late = {id for id, receipt in mailed.items() if receipt.follows_late_work}
+    if mailed and assignment.may_be_handed_out() and (book := Book(assignment)).deadline:
+        for id, entry in book.entries().items():
+            due = book.deadline + (entry.extension or timedelta())
+            if id in mailed and entry.timestamp and entry.timestamp > due:
+                late.add(id)
+    return late
 
 
 def _tell_the_absent(assignment: Assignment, class_list: ClassList) -> None:

@@ -8,14 +8,14 @@ from marginlab.course.folders import Assignment
 from marginlab.course.lateness import read_time, read_zone, show_time, stored
 from marginlab.errors import Refused
 from marginlab.files import TIMESTAMP
-from marginlab.marks import freshness
+from marginlab.marks import freshness, roster
 from marginlab.marks.gradebook import Book
 from marginlab.marks.time_sheet import TimeSheet
 from marginlab.sheets import read_table
 from marginlab.sheets.students import Ids, all_ids
 from marginlab.sheets.times import Defaults
 
-from .own_sheet import ids_of
+from .own_sheet import check_owners, ids_of
 from .terminal import near, opened, say
 
 MOST_PROBLEMS = 20
@@ -60,11 +60,14 @@ def run(
             table = read_table(
                 sheet, id_column=id_column, worksheet=worksheet, encoding=encoding, known=known
             )
+            check_owners(assignment.course, table, changes.students)
             defaults = Defaults(timezone or policy.timezone, date_order, time_of_day)
             times = _read(TimeSheet(table, column, handed_in, defaults), changes)
             changes.save(times)
         elif moment and student:
             changes = _Changes(assignment, gradebook, handed_in)
+            if student not in changes.students:
+                student = roster.read(assignment.course).find(student) or student
             changes.check(student, stored(moment))
             changes.save(times := {student: stored(moment)})
         elif moment:

@@ -8,14 +8,14 @@ from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
 from marginlab.lms import Sheet, fill_sheet, read_receipt
 from marginlab.lms.matching import download_names
-from marginlab.marks import export, joining, stock, teams
+from marginlab.marks import absence, export, joining, stock, teams
 from marginlab.marks.standing import Standing, Status, standings
 from marginlab.sheets.filling import Entries, column_for
 
 from . import term
 from .export_target import Target, write_table, write_upload
 from .feedback import withdraw_model_answers
-from .own_sheet import OwnSheet, ids_of, listing
+from .own_sheet import OwnSheet, listing
 from .terminal import Attention, book_with_work, course_alone, say
 from .whose_work import tell_joined
 
@@ -101,14 +101,18 @@ def _into_own(
         marks[one.student] = one.total
         if one.status is not Status.ABSENT:
             with_work.append(one.student)
-    own = OwnSheet(target, into, ids_of(assignment.course, marks))
+    own = OwnSheet(assignment.course, target, into, marks)
     entries = Entries(assignment.name, marks, target.column)
     status = own.fill([entries], assignment.outbox(f"-{into.name}"), with_work)
     say(f"The marks are out of {points:g}.")
     if column_for(own.table, assignment.name, target.column) is None:
         say("To fill a column that the sheet already has, name it with --column.")
     if absent := sorted(own.rows.keys() - with_work):
-        say(f"Nothing handed in, so no mark: {listing(absent)}")
+        if doubt := absence.doubt(assignment):
+            say(f"No work under their id, so no mark: {listing(absent)}")
+            say(f"  They may have handed in, as {doubt.why}. {doubt.advice}", "yellow")
+        else:
+            say(f"Nothing handed in, so no mark: {listing(absent)}")
     if attention.students:
         say("These have no mark yet:")
     return attention.tell() or status

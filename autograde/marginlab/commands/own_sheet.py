@@ -4,12 +4,16 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from marginlab.course.folders import Course
+from marginlab.course.folders import Assignment, Course
+from marginlab.errors import Refused
+from marginlab.lms import read_receipt
+from marginlab.lms.roster import check_names, is_anothers
+from marginlab.lms.systems import BY_NAME
 from marginlab.marks import roster
 from marginlab.sheets import Row, Table, read_table
 from marginlab.sheets.cells import Worksheet
 from marginlab.sheets.filling import Changes, Entries, fill
-from marginlab.sheets.students import Ids, all_ids, rows_of
+from marginlab.sheets.students import Ids, all_ids, owners, rows_of
 from marginlab.sheets.workbooks import read_bytes
 
 from .export_target import Target, worksheets_if_any
@@ -30,11 +34,30 @@ def ids_of(course: Course, students: Iterable[str]) -> Ids:
     return {id: listed[id].ids if id in listed else [] for id in sorted(students)}
 
 
+def check_owners(course: Course, table: Table, students: Ids) -> None:
+    """Refuse a sheet in which an id would give a row to the wrong student."""
+    whose, class_list = owners(table, students), roster.read(course)
+    check_names(table, whose, class_list)
+    # An LMS's own number for one student can be the school's number for another.
+    for row in (row for row in table.rows if whose.get(row.number, "").isdecimal()):
+        if (student := whose[row.number]) in class_list:
+            continue
+        for name in course.assignments():
+            receipt = read_receipt(Assignment(course, name).path("submitted", student))
+            if receipt and receipt.system in BY_NAME and is_anothers(table, row, receipt.name):
+                raise Refused(
+                    f"{table.where(row)} has another name than {receipt.name!r}, whose work has "
+                    f"the number {student} in {receipt.system}. Read your class list with "
+                    "`marginlab roster FILE`, so that the work gets your own ids."
+                )
+
+
 class OwnSheet:
     """The instructor's sheet, with the row of each student."""
 
-    def __init__(self, target: Target, path: Path, students: Ids) -> None:
-        self.target, self.path, self.students = target, path, students
+    def __init__(self, course: Course, target: Target, path: Path, ids: Iterable[str]) -> None:
+        self.target, self.path = target, path
+        students = ids_of(course, ids)
         self.table: Table = read_table(
             path,
             id_column=target.id_column,
@@ -43,6 +66,7 @@ class OwnSheet:
             known=all_ids(students),
         )
         self.rows: dict[str, Row] = rows_of(self.table, students)
+        check_owners(course, self.table, students)
 
     def fill(self, columns: list[Entries], default: Path, with_work: Collection[str]) -> int:
         """Write the filled copy, and say what it has. Return 1 if some work has no row in it."""

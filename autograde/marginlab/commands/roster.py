@@ -6,7 +6,7 @@ from marginlab.errors import Refused
 from marginlab.lms.class_list import ClassList, Person, name_key
 from marginlab.lms.receipt import is_from_a_hub
 from marginlab.lms.roster import read_roster, updated
-from marginlab.marks import joining, roster
+from marginlab.marks import disputes, joining, roster
 
 from .own_sheet import listing
 from .terminal import course_alone, say
@@ -43,6 +43,8 @@ def run(
         new = ClassList(updated(old, listed.people, in_use))
         left = [person for person in old.people.values() if not new.find(person.id)]
         staying = [person for person in left if add or person.id in in_use]
+        if not add:
+            _refuse_a_changed_id(staying, old, new)
         everyone = ClassList([*new.people.values(), *staying])
         joined = joining.join_all(course, everyone)
 
@@ -55,13 +57,26 @@ def run(
             _list("Taken off the list", [person for person in left if person not in staying])
         _tell_namesakes(everyone)
         for row in listed.passed_over:
-            say(f"Left out, as it has no id: {row}", "yellow")
+            say(f"Left out: {row}.", "yellow")
         needs_a_person = bool(listed.passed_over)
         for name, done in joined.items():
             assignment = Assignment(course, name)
             needs_a_person |= tell_joined(assignment, done)
-            needs_a_person |= tell_doubts(assignment, sorted(set(done.moved.values())))
+            changed = {*done.moved.values(), *disputes.note(assignment, old, everyone)}
+            needs_a_person |= tell_doubts(assignment, sorted(changed))
         return int(needs_a_person)
+
+
+def _refuse_a_changed_id(with_work: list[Person], old: ClassList, new: ClassList) -> None:
+    """Refuse a list on which one who has work may stand under another id, and so would get 0."""
+    for person in with_work:
+        for id in sorted(id for id in new.named(person.name) if not old.find(id)):
+            raise Refused(
+                f"{person} has work but is not on this list, and {new.people[id]} is new. Nothing "
+                "was changed. Read the list with --add. If they are one student, then run "
+                f"`marginlab accept ASSIGNMENT {person.id} --as {id}` for each assignment. After "
+                "that, read the list again without --add."
+            )
 
 
 def _folders(course: Course) -> list[tuple[str, str, Path]]:

@@ -15,12 +15,11 @@ from marginlab.course.notebook import Cell, NoCells, OldFormat, read_cells
 from marginlab.course.parsing import seems_to_bind
 from marginlab.course.plan import FOR_READING, Plan, files_in
 from marginlab.errors import Held
-from marginlab.files import PAPERWORK, is_plain_file
+from marginlab.files import NOTEBOOK, PAPERWORK, is_plain_file
 
 from . import choice, sorting
 from .readings import Work
 
-NOTEBOOK = re.compile(r"(?i)\.ipynb(\.json|\.txt| ?\(\d+\))?$")  # browsers add these endings
 DATA = {".csv", ".tsv", ".npy", ".npz", ".json", ".pkl"}  # files for code, and not for a reader
 REGION = re.compile("BEGIN (SOLUTION|HIDDEN TESTS)")
 MOST_CELLS = 2000

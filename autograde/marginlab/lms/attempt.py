@@ -1,7 +1,6 @@
 """What every kind of download is read into: one student's one attempt."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
@@ -35,9 +34,3 @@ class Attempt:
 
 def newest(files: list[Named]) -> float:
     return max(member.modified for member, _ in files)
-
-
-def student_id(name: str) -> str:
-    """The name without what a path, or nbgrader's globs and lists, would read as syntax."""
-    safe = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", name).strip())
-    return re.sub(r"^[.@-]|\.$", "_", safe)

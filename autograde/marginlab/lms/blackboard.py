@@ -8,8 +8,9 @@ from datetime import UTC, datetime, tzinfo
 from dateutil import parser, tz
 
 from marginlab.errors import Refused
+from marginlab.sheets import student_id
 
-from .attempt import Attempt, Ids, Named, newest, student_id
+from .attempt import Attempt, Ids, Named, newest
 from .layout import Column, Layout, Rows, id_columns
 from .receipt import Receipt
 

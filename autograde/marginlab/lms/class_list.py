@@ -7,10 +7,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from marginlab import sheets
 from marginlab.course.names import EAST_ASIAN, full_name
-
-from .attempt import student_id
+from marginlab.sheets import id_key
 
 # A number, a character of a script that has no spaces, or a word.
 WORD = re.compile(rf"[0-9]+|[{EAST_ASIAN}]|[^\W\d_{EAST_ASIAN}]+")
@@ -132,11 +130,6 @@ class ClassList:
 
 def account(system: str, id: str) -> str:
     return f"{system} {id}"
-
-
-def id_key(id: str) -> str:
-    """Return what all ways to write an id share, in a sheet or as a folder's name."""
-    return student_id(sheets.id_key(id.strip().removeprefix("#")))
 
 
 def folded(text: str) -> str:

@@ -7,8 +7,9 @@ from datetime import date, datetime
 from functools import cached_property
 
 from marginlab.course.names import is_east_asian
+from marginlab.sheets import id_key
 
-from .class_list import LONG_NUMBER, WORD, ClassList, Owner, folded, id_key
+from .class_list import LONG_NUMBER, WORD, ClassList, Owner, folded
 
 MOST_WORDS = 12  # in one name or id
 NEAR_DAYS = 200

@@ -20,7 +20,7 @@ from .systems import SYSTEMS
 class Download:
     system: str
     attempts: list[Attempt]
-    strays: list[tuple[str, str]]  # a file, and why it is nobody's
+    strays: list[mailed.Stray]
 
 
 def recognise(
@@ -35,8 +35,8 @@ def recognise(
     return Download(PLAIN, attempts, _nobodys(strays))
 
 
-def _nobodys(files: list[Member]) -> list[tuple[str, str]]:
-    return [(member.path, "its name does not say whose it is") for member in files]
+def _nobodys(files: list[Member]) -> list[mailed.Stray]:
+    return [(member, "its name does not say whose it is") for member in files]
 
 
 def _of_a_system(

@@ -2,17 +2,18 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
 from marginlab.course.names import is_east_asian
 from marginlab.errors import Refused
+from marginlab.sheets import student_id
 
 from . import moodle
-from .archive import open_download
-from .attempt import Attempt, Ids, student_id
+from .archive import Member, open_download
+from .attempt import Attempt, Ids
 from .belonging import Exercises
 from .class_list import ClassList
 from .clues import Reader
@@ -21,6 +22,7 @@ from .receipt import PLAIN, TIME_FORMAT, Receipt, is_from_a_hub, read_receipt
 from .shelf import Shelf
 from .systems import BY_NAME
 from .unpack import ATTEMPT_LIMIT, unpack
+from .versions import may_be_work
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Collected:
     unchanged: list[str]
     unplaced: list[tuple[str, str]]  # a file, and why
     notes: list[str] = field(default_factory=list)  # choices that a person may want to check
+    placed: set[str] = field(default_factory=set)  # digests of the files that were placed now
+    nobodys: list[tuple[str, str]] = field(default_factory=list)  # a notebook's digest and path
 
 
 def collect(
@@ -72,12 +76,21 @@ def collect(
         if exercises:
             latest = (unpack(attempts[0], encoding).files for _, attempts in students)
             exercises.check(latest, sum(folder_of(student).exists() for student, _ in students))
-        result = Collected(found.system, [], [], list(found.strays))
+        result = Collected(found.system, [], [], [(one.path, why) for one, why in found.strays])
+        result.nobodys.extend(_digests(member for member, _ in found.strays))
         true_dates = found.system != PLAIN and download.is_file()
         for student, attempts in students:
             shelf = Shelf(folder_of(student), attempts_of(student))
             _shelve(student, attempts, shelf, encoding, true_dates, result)
         return result
+
+
+def _digests(members: Iterable[Member]) -> Iterator[tuple[str, str]]:
+    """Yield the digest and the path of each notebook and archive among these files."""
+    for one in members:
+        if may_be_work(one.path):
+            is_small = one.size <= ATTEMPT_LIMIT.size
+            yield _digest(one.read() if is_small else str(one.size).encode()), one.path
 
 
 def spare_id(system: str, id: str) -> str:
@@ -86,7 +99,10 @@ def spare_id(system: str, id: str) -> str:
 
 
 def _usual_encoding(class_list: ClassList) -> str | None:
-    """Return the encoding in which Windows names files for a class with Chinese names."""
+    """Return the encoding in which Windows names files for a class with Chinese names.
+
+    A zip does not say which it has. A wrong one spells no name on the list, and so places no file.
+    """
     chinese = sum(is_east_asian(person.name) for person in class_list.people.values())
     return "gb18030" if 2 * chinese > len(class_list) else None
 
@@ -159,12 +175,22 @@ def _shelve(
     changed |= shelf.offer(receipt, work.files, true_dates, latest.is_in_doubt)
     present = read_receipt(shelf.current)
     same_way = before is not None and before.system == result.system
-    if changed and was_there and not same_way:
+    is_replaced = changed and was_there and present != before
+    is_another_mail = receipt.is_mailed and before and before.as_version != receipt.as_version
+    if is_replaced and not same_way:
         result.notes.append(f"{student}: work that came another way is now in {shelf.earlier}.")
+    elif is_replaced and is_another_mail and not earlier and present and not present.rival:
+        result.notes.append(f"{student}: {receipt.label} takes the place of their earlier work.")
     (result.new if changed else result.unchanged).append(student)
     result.unplaced.extend(work.unplaced)
     result.notes.extend(work.notes)
-    if present is None or present.digest != receipt.digest:
+    if changed:
+        result.placed.update(_contents(latest, work.files))
+    is_beside = receipt.is_mailed and shelf.has(work.files)
+    if present and present.digest != receipt.digest and is_beside:
+        if changed:
+            result.notes.append(f"{student}: added to their work: {', '.join(work.files)}.")
+    elif present is None or present.digest != receipt.digest:
         why = f"{student} has other work collected, which counts. This is in {shelf.earlier}."
         if latest.sequence or latest.is_in_doubt or not same_way:
             result.notes.append(why)
@@ -176,8 +202,19 @@ def _shelve(
         result.notes.append(f"{student}: the latest of {len(attempts)} attempts counts ({names}).")
     for attempt in reversed(earlier):
         work = unpack(attempt, encoding)
-        shelf.keep(_receipt(result.system, attempt, work.files), work.files)
+        if shelf.keep(_receipt(result.system, attempt, work.files), work.files):
+            result.placed.update(_contents(attempt, work.files))
         result.unplaced.extend(work.unplaced)
+
+
+def _contents(attempt: Attempt, files: dict[str, bytes]) -> set[str]:
+    """Return the digests of an attempt's files, both packed and unpacked."""
+    packed = _digests(member for _, member in attempt.files)
+    return {digest for digest, _ in packed} | set(map(_digest, files.values()))
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def _receipt(system: str, attempt: Attempt, files: dict[str, bytes]) -> Receipt:

@@ -17,9 +17,9 @@ from .archive import DOWNLOAD_LIMIT, Member, closed_kind, open_zip, within
 from .attempt import Attempt
 from .clues import Clue, Reader
 from .unpack import ATTEMPT_LIMIT, DEEPEST, unpack
-from .versions import Order, Version, exercises_in, order
+from .versions import Order, Version, exercises_in, may_be_work, order
 
-Stray = tuple[str, str]  # a file, and why it is nobody's
+Stray = tuple[Member, str]  # a file, and why it is nobody's
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Piece:
     @cached_property
     def _content(self) -> tuple[bool, set[bytes], int]:
         files = unpack(Attempt(self.student, "", self.files, 0), self.encoding).files
-        may_hold_a_notebook = any(map(_may_be_work, files))
+        may_hold_a_notebook = any(map(may_be_work, files))
         return may_hold_a_notebook, exercises_in(files.items()), hash(frozenset(files.values()))
 
     @property
@@ -84,7 +84,7 @@ class _Sorter:
         """Sort a folder: it is one student's, or else each thing in it is sorted on its own."""
         own, inner = self._clues(name, entries), self._clues_inside(entries)
         is_named = any(clue.is_sure for clue in own) if is_top else bool(own)
-        has_one_work = sum(_may_be_work(parts[-1]) for parts, _ in entries) == 1
+        has_one_work = sum(may_be_work(parts[-1]) for parts, _ in entries) == 1
         if is_named and not _is_a_class(own, inner):
             self._place(name, own + inner, [("/".join(parts), one) for parts, one in entries])
         elif inner and has_one_work and not is_top and self._names_one_student(entries):
@@ -109,17 +109,17 @@ class _Sorter:
             self._opened = within(DOWNLOAD_LIMIT, [*self._opened, *(one for _, one in entries)])
             self.sort(stem, entries, depth=depth + 1)
         elif (kind := closed_kind(name)) and not own:
-            self.strays.append((member.path, f"it is {kind}. Unpack it, and collect the folder"))
+            self.strays.append((member, f"it is {kind}. Unpack it, and collect the folder"))
         else:
             self._place(stem, own + inner, [(name, member)])
 
     def _place(self, label: str, clues: list[Clue], files: list[tuple[str, Member]]) -> None:
         owner = self.reader.owner(clues)
         if owner.student is None:
-            self.strays += [(member.path, owner.why_not) for _, member in files]
+            self.strays += [(member, owner.why_not) for _, member in files]
             return
         # A report that was saved later does not make the notebook beside it newer.
-        works = [member for name, member in files if _may_be_work(name)] or [files[0][1]]
+        works = [member for name, member in files if may_be_work(name)] or [files[0][1]]
         version = Version(label, max(member.modified for member in works))
         self.pieces.append(Piece(owner.student, version, files, self.encoding))
 
@@ -131,7 +131,7 @@ class _Sorter:
         return [
             clue
             for parts, member in entries
-            if _may_be_work(parts[-1]) or not only_work
+            if may_be_work(parts[-1]) or not only_work
             for part in (*parts[:-1], PurePosixPath(parts[-1]).stem)
             for clue in self.reader.clues(part, member.modified)
             # "1.ipynb" in a student's folder is the first notebook, and not student 1's.
@@ -157,10 +157,6 @@ def _read(archive: Member, inner: Member) -> Member:
     """Return a file of a zip in the download, such that it can be read after the zip is closed."""
     path = f"{archive.path}/{inner.path}"
     return replace(inner, path=path, open=partial(io.BytesIO, inner.read()))
-
-
-def _may_be_work(name: str) -> bool:
-    return name.casefold().endswith((".ipynb", ".zip")) or bool(closed_kind(name))
 
 
 def _is_a_class(own: list[Clue], inner: list[Clue]) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from marginlab.errors import Refused
+from marginlab.sheets import id_key
 
-from .class_list import ClassList, Person, id_key
+from .class_list import ClassList, Person
 from .layout import Layout
 from .receipt import PLAIN, Receipt
 

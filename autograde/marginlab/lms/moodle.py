@@ -5,8 +5,10 @@ from collections import defaultdict
 from datetime import tzinfo
 from functools import partial
 
+from marginlab.sheets import student_id
+
 from . import moodle_words
-from .attempt import Attempt, Ids, Named, newest, student_id
+from .attempt import Attempt, Ids, Named, newest
 from .layout import Column, Layout, Rows, id_columns, readings
 from .receipt import Receipt, Report
 

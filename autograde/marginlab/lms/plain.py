@@ -5,9 +5,10 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 
 from marginlab.errors import Refused
+from marginlab.sheets import student_id
 
 from .archive import Member
-from .attempt import Attempt, student_id
+from .attempt import Attempt
 
 # A loose file of another kind, such as a README or a grade sheet, names no student.
 WORK = (".ipynb", ".zip", ".pdf", ".py", ".docx", ".rar", ".7z")

@@ -44,10 +44,17 @@ class Receipt:
     label: str = ""  # the name of the file or folder in the download, where that matters
     # What the LMS's sheet gives for each person whose work it is: their name, and then their ids.
     people: list[list[str]] = field(default_factory=list)
+    disputed: str = ""  # why a later class list has put in doubt whose it is
+    follows_late_work: bool = False  # it came after a version whose late time a person entered
 
     @property
     def as_version(self) -> Version:
         return Version(self.label or self.name, self.dated)
+
+    @property
+    def is_mailed(self) -> bool:
+        """Whether the class list placed it. Such work may come in several mails."""
+        return self.system == PLAIN and bool(self.label)
 
     @property
     def is_a_groups(self) -> bool:

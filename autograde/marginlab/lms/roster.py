@@ -1,19 +1,19 @@
 """Read a class list, from any table that has a column of ids."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from marginlab.course.names import full_name, split_name
 from marginlab.errors import Refused
-from marginlab.sheets import Row, Table, read_tables
+from marginlab.sheets import Row, Table, id_key, read_tables, student_id
 from marginlab.sheets.ids import id_text
 from marginlab.sheets.table import ID_TITLES
 
 from . import canvas
-from .attempt import student_id
-from .class_list import ClassList, Person, account, id_key
+from .class_list import WORD, ClassList, Person, account, folded, name_key
 from .plain import ID_BYTES
 
 NAME = (
@@ -34,7 +34,7 @@ NO_PART_OF_A_NAME = re.compile(r"[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u202a-\u2
 class Listed:
     people: list[Person]
     columns: list[str]  # where each table has its ids and names, in words
-    passed_over: list[str]  # the rows that have a name but no id
+    passed_over: list[str]  # the rows that have a name but no clear id, each with the reason
 
 
 def read_roster(
@@ -47,13 +47,12 @@ def read_roster(
     known: Collection[str] = (),
 ) -> Listed:
     """Return the students of all the file's worksheets. `known` are ids that it probably has."""
-    options = {"worksheet": worksheet, "encoding": encoding}
-    tables = read_tables(path, id_column=id_column, known=known, **options)
+    read = partial(read_tables, path, worksheet=worksheet, encoding=encoding, side_by_side=True)
+    tables = read(id_column=id_column, known=known)
     if known and not id_column and (title := tables[0].titles.get(tables[0].id_column)):
         # A worksheet of new students has none of the known ids.
-        again = read_tables(path, id_column=title, known=(), **options)
-        names = {table.name for table in tables}
-        tables += [table for table in again if table.name not in names]
+        places = {(table.name, table.id_column) for table in tables}
+        tables += [one for one in read(id_column=title) if (one.name, one.id_column) not in places]
     people: dict[str, tuple[Person, str]] = {}
     columns, passed_over = list[str](), list[str]()
     for table in tables:
@@ -75,7 +74,7 @@ def _find(table: Table, titles: str) -> list[int]:
     return [column for column in table.find(*titles.split(", ")) if column != table.id_column]
 
 
-def _name_columns(table: Table, asked: str | None) -> list[int]:
+def _name_columns(table: Table, asked: str | None = None) -> list[int]:
     """Return the column of whole names, or those of first and last names, or none."""
     if asked:
         return [table.column(asked)]
@@ -124,13 +123,38 @@ def _name(table: Table, row: Row, name_columns: list[int]) -> tuple[str, str]:
     return split_name(name)
 
 
+def check_names(table: Table, students: Mapping[int, str], class_list: ClassList) -> None:
+    """Refuse a sheet in which a row has one student's id and another's name.
+
+    `students` has the student whom the id points to, by the row's number.
+    """
+    columns = _name_columns(table)
+    for row in table.rows:
+        named = class_list.named(full_name(*_name(table, row, columns)))
+        if named and (student := students.get(row.number)) and student not in named:
+            raise Refused(
+                f"{table.where(row)} has the id of {class_list.people.get(student, student)}, but "
+                f"the name of {class_list.listing(named)}. Correct the sheet or the class list. "
+                "Nothing was changed."
+            )
+
+
+def is_anothers(table: Table, row: Row, name: str) -> bool:
+    """Return whether a row has a name, and no part of it is in the one that an LMS gave."""
+    words = WORD.findall(folded(full_name(*_name(table, row, _name_columns(table)))))
+    return bool(words) and not any(word in name_key(name) for word in words)
+
+
 def _without_an_id(table: Table, name_columns: list[int]) -> Iterator[str]:
     """Yield the rows between the students that have a name. A signature comes after them."""
     for row in table.others:
         name = full_name(*_name(table, row, name_columns))
         is_a_name = name and not re.search(r"[\d:：]|^points possible$", name.casefold())
-        if is_a_name and not row.text(table.id_column):
-            yield f"{table.where(row)} ({name})"
+        id = row.text(table.id_column)
+        if is_a_name and not id:
+            yield f"{table.where(row)} ({name}): it has no id"
+        elif is_a_name and re.search(r"\d", id):
+            yield f"{table.where(row)} ({name}): the cell {id!r} has more in it than an id"
 
 
 def updated(old: ClassList, people: list[Person], in_use: Collection[str]) -> list[Person]:

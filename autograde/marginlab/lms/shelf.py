@@ -9,10 +9,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from marginlab.errors import Refused
-from marginlab.files import PAPERWORK
+from marginlab.files import PAPERWORK, write
 
 from .receipt import PLAIN, Receipt, read_receipt, write_receipt
-from .versions import Order, files_of, leaves_out_exercises, order
+from .versions import (
+    Order,
+    exercises_in,
+    files_of,
+    is_an_addition,
+    lacking,
+    leaves_out_exercises,
+    order,
+)
 
 DRAFT = ".draft"
 NEXT = ".next"
@@ -36,16 +44,21 @@ class Shelf:
             return self._amend(present, receipt, true_dates)
         place = self._order(receipt, present, true_dates)
         is_new = self.current.exists() and not self._copies(receipt)
-        # A report that is mailed afterwards must not silently take the notebook's place.
-        is_an_addition = (
-            is_new
-            and receipt.system == PLAIN
-            and bool(receipt.label)
-            and leaves_out_exercises(files, files_of(self.current))
-        )
+        leaves_out_work = False
+        if is_new and receipt.is_mailed:
+            own = files_of(self.current)
+            if is_an_addition(files, own):
+                return self._add(receipt, files, is_later=place is not Order.EARLIER)
+            if is_an_addition(own, files):
+                place = Order.LATER
+            elif present and present.is_mailed and (origin := self._origin(files, own)):
+                place = self._order(receipt, origin, true_dates)
+            if place is not Order.EARLIER or is_in_doubt:
+                files = files | lacking(files, own)
+                leaves_out_work = leaves_out_exercises(files, own)
         if is_in_doubt and is_new:
             place, present = Order.UNKNOWN, present and replace(present, rival=None)
-        elif is_an_addition and place is Order.LATER:
+        elif leaves_out_work:
             place = Order.UNKNOWN
         if place is Order.EARLIER:
             self.keep(receipt, files)
@@ -59,11 +72,52 @@ class Shelf:
         self.settle()
         return True
 
-    def keep(self, receipt: Receipt, files: dict[str, bytes]) -> None:
-        """Shelve an attempt that does not count, unless it is there already."""
+    def keep(self, receipt: Receipt, files: dict[str, bytes]) -> bool:
+        """Shelve an attempt that does not count. Return False if it is there already."""
         present = read_receipt(self.current)
-        if not (present and _same(receipt, present)) and not self._copies(receipt):
-            self._draft(receipt, files).rename(self._vacancy())
+        if (present and _same(receipt, present)) or self._copies(receipt):
+            return False
+        if receipt.is_mailed and self.current.exists():
+            self.complete_with(files)
+        self._draft(receipt, files).rename(self._vacancy())
+        return True
+
+    def complete_with(self, files: dict[str, bytes]) -> None:
+        """Put beside the work that counts what only another of the student's mails has."""
+        for name, data in lacking(files_of(self.current), files).items():
+            self._put(name, data)
+
+    def has(self, files: dict[str, bytes]) -> bool:
+        """Return whether each of these files is in the work that counts, under whatever name."""
+        return set(files.values()) <= set(files_of(self.current).values())
+
+    def _origin(self, files: dict[str, bytes], own: dict[str, bytes]) -> Receipt | None:
+        """Return the receipt of an earlier mail, if that brought what `files` would replace."""
+        exercises = exercises_in(files.items())
+        rivals = {data for name, data in own.items() if exercises_in([(name, data)]) & exercises}
+        folders = (one for one in self.kept() if rivals and rivals <= set(files_of(one).values()))
+        return next((one for one in map(read_receipt, folders) if one and one.is_mailed), None)
+
+    def _add(self, receipt: Receipt, files: dict[str, bytes], is_later: bool) -> bool:
+        """Put files beside the work that counts. Of two with one name, the later has that name."""
+        own = files_of(self.current)
+        new = {name: data for name, data in files.items() if data not in own.values()}
+        for name, data in new.items():
+            if name in own and is_later:
+                self._put(name, own[name])
+                write(self.current / name, data)
+            else:
+                self._put(name, data)
+        self.keep(receipt, files)
+        return bool(new)
+
+    def _put(self, name: str, data: bytes) -> None:
+        """Write a further file of the work that counts, with a number if its name is taken."""
+        path = self.current / name
+        if any(folder.is_file() for folder in path.parents):
+            path = self.current / path.name
+        numbered = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
+        write(next(one for one in itertools.chain([path], numbered) if not one.exists()), data)
 
     def restore(self, number: int) -> None:
         """Make a kept attempt the one that counts, and keep the one that did."""

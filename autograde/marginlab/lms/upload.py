@@ -95,16 +95,21 @@ def _upload(sheet: Sheet, target: Column, marks: dict[int, str]) -> bytes:
     return sheet.table.write_like(sheet.top, rows).encode(sheet.encoding)
 
 
+def columns_for(sheet: Sheet, assignment: str) -> list[Column]:
+    """Return the columns whose title fits an assignment's name."""
+    columns, wanted = sheet.layout.columns, title_words(assignment)
+    found = [c for c in columns if c.title is None or title_words(c.title) == wanted]
+    short = title_words(short_name(assignment))
+    return found or [c for c in columns if title_words(c.title or "") == short]
+
+
 def _choose(sheet: Sheet, assignment: str, asked: str | None) -> Column:
     columns = sheet.layout.columns
     if asked is not None:
         found = [c for c in columns if title_words(sheet.header[c.index]) == title_words(asked)]
         found = found or [c for c in columns if title_words(c.title or "") == title_words(asked)]
     else:
-        wanted = title_words(assignment)
-        found = [c for c in columns if c.title is None or title_words(c.title) == wanted]
-        short = title_words(short_name(assignment))
-        found = found or [c for c in columns if title_words(c.title or "") == short]
+        found = columns_for(sheet, assignment)
     if len(found) != 1:
         choices = ", ".join(repr(sheet.header[c.index]) for c in found or columns) or "it has none"
         raise Refused(

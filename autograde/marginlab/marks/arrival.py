@@ -16,6 +16,7 @@ from .gradebook import Entry
 from .grading import handed_in
 
 NO_WORKSHEET, TWO_VERSIONS = "no worksheet", "two versions"
+CHOSEN = "whose it is"  # noted in the receipt where a person has said so
 # `upgrade` notes this for a mark that may have gone out, which no worksheet may then change.
 FINAL_BEFORE_WORKSHEETS = "final in 0.1.0"
 
@@ -62,6 +63,12 @@ def arrival(
         doubts.append(Doubt(why, "no zone"))
     if receipt.is_late and not (time and due):
         doubts.append(Doubt(_how_late(assignment, receipt, due)))
+    if receipt.follows_late_work and not time:
+        why = (
+            "An earlier version came late, and this one has no time. Enter it with "
+            f"`marginlab deadline {assignment.name} WHEN --student STUDENT --handed-in`."
+        )
+        doubts.append(Doubt(why))
     # A doubt about the time matters only where lateness costs marks.
     costs_marks = policy.per_day or assignment.course.late_plugin
     doubts = [doubt for doubt in doubts if costs_marks and doubt.key not in receipt.accepted]
@@ -76,16 +83,22 @@ def doubts_about_files(assignment: Assignment, student: str) -> list[Doubt]:
     accept = f"`marginlab accept {assignment.name} STUDENT`"
     if receipt.rival:
         doubts.append(Doubt(_two_versions(assignment, student, receipt.rival), TWO_VERSIONS))
+    if receipt.disputed:
+        why = (
+            f"{receipt.disputed} If the work is {student}'s, run `marginlab accept "
+            f"{assignment.name} {student}`. If it is another's, add --as and their id."
+        )
+        doubts.append(Doubt(why, CHOSEN))
     if receipt.newer:
         why = (
             f"The work has changed in {receipt.system} since you collected it. Download the "
             "submissions and the worksheet again, and give both to `collect --sheet`. To count "
             f"the files that you have, run {accept}."
         )
-        return [*doubts, Doubt(why, _key_of(receipt.newer))]
-    if FINAL_BEFORE_WORKSHEETS in receipt.accepted:
-        return doubts
-    if (report := receipt.report) is None:
+        doubts.append(Doubt(why, _key_of(receipt.newer)))
+    elif FINAL_BEFORE_WORKSHEETS in receipt.accepted:
+        pass
+    elif (report := receipt.report) is None:
         if receipt.system == moodle.NAME:
             why = (
                 "Only Moodle's grading worksheet tells drafts, late work and groups. Give it to "

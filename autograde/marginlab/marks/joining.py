@@ -20,10 +20,8 @@ from marginlab.lms.receipt import PLAIN, Receipt, is_from_a_hub, read_receipt, w
 from marginlab.lms.systems import BY_NAME
 
 from . import roster
-from .arrival import FINAL_BEFORE_WORKSHEETS, NO_WORKSHEET
+from .arrival import CHOSEN, FINAL_BEFORE_WORKSHEETS, NO_WORKSHEET
 from .moving import move, shelf_of
-
-CHOSEN = "whose it is"  # noted in the receipt where a person has said so
 
 
 @dataclass(frozen=True)

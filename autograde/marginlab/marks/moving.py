@@ -17,7 +17,7 @@ from marginlab import files
 from marginlab.course.folders import Assignment, Course
 from marginlab.lms.receipt import PLAIN, Receipt, read_receipt, write_receipt
 from marginlab.lms.shelf import Shelf
-from marginlab.lms.versions import Order, files_of, leaves_out_exercises, order
+from marginlab.lms.versions import Order, files_of, is_an_addition, leaves_out_exercises, order
 from marginlab.sheets.writing import to_csv
 
 from . import roster
@@ -55,6 +55,7 @@ def move(assignment: Assignment, old: str, new: str) -> Path | None:
         if receipt.system != PLAIN and not receipt.lms_id:
             write_receipt(folder, replace(receipt, lms_id=old))
     takes_over, is_in_doubt = _compare(source, target)
+    _complete(*((source, target) if takes_over else (target, source)))
     renames, spare, rival = _attempts(source, target, takes_over)
     rival = spare if is_in_doubt else rival
     counting, other = (old, new) if takes_over else (new, old)
@@ -116,12 +117,23 @@ def _compare(source: Shelf, target: Shelf) -> tuple[bool, bool]:
         return target.adds_nothing_to(new) and first is not None and first.system != PLAIN, False
     if target.adds_nothing_to(new):
         return True, False
+    if first and first.system == PLAIN and is_an_addition(new, old):
+        return False, False
+    if second and second.system == PLAIN and is_an_addition(old, new):
+        return True, False
     if leaves_out_exercises(new, old) or leaves_out_exercises(old, new):
         return not leaves_out_exercises(new, old), True
     if first and second and first.system == second.system == PLAIN:
         place = order(first.as_version, second.as_version)
         return place is not Order.EARLIER, place is Order.UNKNOWN
     return True, True
+
+
+def _complete(counting: Shelf, other: Shelf) -> None:
+    """Put a report or a helper file that was mailed under the other id beside the notebook."""
+    receipt = read_receipt(other.current)
+    if receipt and receipt.system == PLAIN and counting.current.exists():
+        counting.complete_with(files_of(other.current))
 
 
 def _attempts(

@@ -36,6 +36,7 @@ class Standing:
     handed_in: datetime | None = None
     late_share: float = 0.0
     flagged_late: bool = False  # by the LMS
+    group: str = ""  # the id that the work is under, if it is a group's
 
     @property
     def name(self) -> str:

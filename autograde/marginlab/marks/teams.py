@@ -32,7 +32,7 @@ def by_member(assignment: Assignment, everyone: Iterable[Standing]) -> Iterator[
     for one in waiting:
         shared = of_groups[group_of[one.student]]
         entry = replace(shared.entry, person=one.entry.person)
-        yield replace(shared, student=one.student, entry=entry)
+        yield replace(shared, student=one.student, entry=entry, group=shared.student)
 
 
 def unknown_work(assignment: Assignment, class_list: ClassList) -> str:

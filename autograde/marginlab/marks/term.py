@@ -10,10 +10,9 @@ from marginlab.course.lateness import stored
 from marginlab.course.sharing import names_in_gradebook
 from marginlab.course.weights import SETTING, read_weights
 from marginlab.errors import Refused
-from marginlab.lms import canvas, moodle, read_receipt
-from marginlab.lms.class_list import WORD, folded, name_key
 
-from . import roster, stock, teams
+from . import absence, roster, stock, teams
+from .absence import Doubt
 from .gradebook import Book, students
 from .standing import Standing, Status, standings
 
@@ -40,6 +39,7 @@ class Part:
     otherwise: Score = Score(None)  # for a student whom the gradebook does not know
     has_work: bool = False
     fault: str = ""  # why its marks cannot be read
+    doubt: Doubt | None = None  # why missing work is no 0
 
     def score(self, student: str) -> Score:
         return self.scores.get(student, self.otherwise)
@@ -88,6 +88,11 @@ def read_term(course: Course) -> Term:
     weights = read_weights(course.config, names)
     parts = [part_of(course, name, name in with_nbgrader) for name in names]
     for part in parts:
+        if weights and part.name not in weights and part.has_work and part.points:
+            raise Refused(
+                f"{part.name} has students' work, but no weight in {SETTING}. Give it one. "
+                "The weight 0 leaves it out of the total."
+            )
         if weights and weights.get(part.name) and part.points == 0:
             raise Refused(f"{part.name} carries no marks, so give it the weight 0 in {SETTING}.")
     with course.gradebook() as gradebook:
@@ -111,7 +116,7 @@ def part_of(course: Course, name: str, is_stock: bool) -> Part:
     try:
         if is_stock:
             marks = stock.read(course, name)
-            return _part(name, marks.points, None, marks.standings, doubt="")
+            return _part(name, marks.points, None, marks.standings, doubt=None)
         if name not in course.assignments():
             raise Refused("It has students' work, but its notebook has gone from source/.")
         assignment = course.assignment(name)
@@ -120,13 +125,19 @@ def part_of(course: Course, name: str, is_stock: bool) -> Part:
             return Part(name, otherwise=Score(None, "not generated yet"), fault=advice)
         book = Book(assignment)
         everyone = teams.by_member(assignment, standings(assignment, book))
-        return _part(name, assignment.plan.points, book.deadline, everyone, _doubt(assignment))
+        return _part(
+            name, assignment.plan.points, book.deadline, everyone, absence.doubt(assignment)
+        )
     except (Refused, OSError, ValueError) as cause:
         return Part(name, otherwise=Score(None, "its marks cannot be read"), fault=str(cause))
 
 
 def _part(
-    name: str, points: float, deadline: datetime | None, everyone: Iterable[Standing], doubt: str
+    name: str,
+    points: float,
+    deadline: datetime | None,
+    everyone: Iterable[Standing],
+    doubt: Doubt | None,
 ) -> Part:
     now = stored(datetime.now(UTC))
     scores, absent = {}, {}
@@ -138,47 +149,17 @@ def _part(
             note = "" if one.status is Status.FINAL else one.status.value
             scores[one.student] = Score(one.total, note, one.needs_a_person, is_for_work=True)
     has_work = bool(scores)
-    doubt = doubt if has_work else "nothing has been collected"
+    why = f"no work under this id, but {doubt.why}" if doubt else ""
+    why = why if has_work else "nothing has been collected"
 
     def missing(due: datetime | None) -> Score:
         if due and now <= due:
             return Score(None, "not submitted, and not due yet")
-        if doubt:
-            return Score(None, doubt, needs_a_person=due is not None)
+        if why:
+            return Score(None, why, needs_a_person=due is not None)
         if due is None:
             return Score(None, "not submitted, and there is no deadline", needs_a_person=True)
         return Score(0.0, COUNTS_AS_ZERO)
 
     scores |= {student: missing(due) for student, due in absent.items()}
-    return Part(name, points, scores, missing(deadline), has_work)
-
-
-def _doubt(assignment: Assignment) -> str:
-    """Return why a student with no work under their own id may still have handed some in."""
-    class_list, strangers, compared = roster.read(assignment.course), 0, 0
-    if class_list and (why := teams.unknown_work(assignment, class_list)):
-        return f"no work under this id, but {why}"
-    for student in assignment.students():
-        receipt = read_receipt(assignment.path("submitted", student))
-        if receipt and receipt.system == moodle.NAME and not class_list:
-            return (
-                "no work under this id, but Moodle numbers students anew (see `marginlab roster`)"
-            )
-        if receipt and receipt.system == canvas.NAME:
-            # Canvas files a group's work under one member's id, with the group's name.
-            person = class_list.people.get(student)
-            own = WORD.findall(folded(person.name)) if person else _other_names(assignment, student)
-            name = name_key(receipt.name)
-            # A class list in Chinese says nothing about a name in Latin letters.
-            if name and (own := [word for word in own if word.isascii() == name.isascii()]):
-                compared += 1
-                strangers += not any(word in name for word in own)
-    is_by_groups = 2 * strangers > compared
-    return "no work under this id, but it seems to be by groups" if is_by_groups else ""
-
-
-def _other_names(assignment: Assignment, student: str) -> list[str]:
-    """Return what the downloads of the other assignments call a student."""
-    folders = assignment.path("submitted", student).parent.glob("*")
-    receipts = (read_receipt(folder) for folder in folders if folder.name != assignment.name)
-    return [name_key(receipt.name) for receipt in receipts if receipt]
+    return Part(name, points, scores, missing(deadline), has_work, doubt=doubt)

@@ -20,7 +20,7 @@ from marginlab.judge import choice
 from marginlab.judge.result import Result
 from marginlab.judge.submission import Submission, notebooks_in, students_files
 from marginlab.lms import read_receipt
-from marginlab.marks import attachments, hand_marks, settling
+from marginlab.marks import attachments, hand_marks, settling, teams
 from marginlab.marks.giver import who_gave
 from marginlab.marks.gradebook import Book, Entry
 from marginlab.marks.hand_marks import Answer
@@ -45,11 +45,12 @@ class Row:
     so_far: float | None  # None unless the total waits only for manual marks
     penalty: float
     flagged_late: bool
+    group: str
 
     @classmethod
     def of(cls, one: Standing) -> "Row":
         so_far = one.so_far if one.status is Status.AWAITING else None
-        facts = one.total, so_far, one.penalty, one.flagged_late
+        facts = one.total, so_far, one.penalty, one.flagged_late, one.group
         return cls(one.student, one.name, one.status, one.why, *facts)
 
 
@@ -82,20 +83,21 @@ def of_the_class(assignment: Assignment, book: Book, in_full: bool) -> dict[str,
     """Return the list of students. Unless `in_full`, a large class gives only its first few."""
     students = assignment.students()
     is_partial = not in_full and len(students) > LARGE_CLASS
-    everyone: Iterable[Standing] = standings(assignment, book)
+    everyone: Iterable[Standing] = teams.by_member(assignment, standings(assignment, book))
     if is_partial:
         everyone = (one for id in students[:FIRST_ROWS] for one in standings(assignment, book, id))
-    rows, held_marks = [], 0
+    rows, held_marks = [], dict[str, int]()
     for standing in everyone:
         rows.append(Row.of(standing))
         marks = standing.result.marks if standing.result else []
-        held_marks += sum(bool(one.held) and standing.scores[one.id] is None for one in marks)
+        held = sum(bool(one.held) and standing.scores[one.id] is None for one in marks)
+        held_marks[standing.group or standing.student] = held
     counts = Counter(row.status for row in rows)
     return {
         "rows": rows,
         "is_partial": is_partial,
         "counts": {status: counts[status] for status in Status if counts[status]},
-        "held_marks": held_marks,
+        "held_marks": sum(held_marks.values()),
         "points": assignment.plan.points,
     }
 

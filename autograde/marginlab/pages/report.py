@@ -9,6 +9,7 @@ from typing import Any
 from marginlab.course.folders import Assignment
 from marginlab.course.notebook import exercise_of
 from marginlab.judge.result import Result
+from marginlab.marks import roster, teams
 from marginlab.marks.identical import Identical
 from marginlab.marks.same_ids import same_ids
 from marginlab.marks.standing import Standing, Status
@@ -46,8 +47,11 @@ def facts(assignment: Assignment, standings: Iterable[Standing]) -> dict[str, An
     outcomes: dict[str, Counter[str]] = {id: Counter() for id in points}
     people: dict[tuple[Status, str], list[str]] = defaultdict(list)
     names, totals, progress, absent, with_ids = {}, [], [], [], []
+    in_groups = teams.groups(assignment, roster.read(assignment.course))
     for standing in standings:
         student = standing.student
+        if standing.status is Status.ABSENT and student in in_groups:
+            continue  # the group's work is counted once, under its own id
         names[student] = f"{standing.name} ({student})" if standing.name else student
         statuses[standing.status] += 1
         if standing.needs_a_person:

@@ -16,7 +16,7 @@ from nbgrader.plugins import ExportPlugin
 from marginlab import files
 from marginlab.course.folders import Assignment, Course
 from marginlab.errors import Refused
-from marginlab.marks import export, freshness, grading, stock
+from marginlab.marks import export, freshness, grading, stock, teams
 from marginlab.marks.gradebook import Book
 from marginlab.marks.standing import Standing, standings
 from marginlab.pages import feedback
@@ -123,7 +123,7 @@ class Export(ExportPlugin):
                 everyone, row = marks.standings, partial(export.stock_row, marks)
             else:
                 assignment = course.assignment(name)
-                everyone = standings(assignment, Book(assignment))
+                everyone = teams.by_member(assignment, standings(assignment, Book(assignment)))
                 row = partial(export.row, assignment)
             for standing in everyone:
                 if self.student and standing.student not in map(str, self.student):

@@ -8,7 +8,7 @@ table      finding the header and the column of ids
 """
 
 from .cells import Cell
-from .ids import id_key
+from .ids import id_key, student_id
 from .table import Row, Table, read_table, read_tables
 
-__all__ = ["Cell", "Row", "Table", "id_key", "read_table", "read_tables"]
+__all__ = ["Cell", "Row", "Table", "id_key", "read_table", "read_tables", "student_id"]

@@ -23,9 +23,18 @@ def id_text(cell: Cell) -> str:
 
 
 def id_key(id: str) -> str:
-    """Return the form in which ids are compared. Case and a number's leading zeros do not count."""
-    text = id_text(Cell(id.removeprefix("#"))).casefold()  # Brightspace writes #007
-    return (text.lstrip("0") or "0") if text.isdecimal() else text
+    """Return what all ways to write an id share, in a sheet or as a folder's name.
+
+    Case and a number's leading zeros do not count.
+    """
+    text = id_text(Cell(id.strip().removeprefix("#"))).casefold()  # Brightspace writes #007
+    return (text.lstrip("0") or "0") if text.isdecimal() else student_id(text)
+
+
+def student_id(name: str) -> str:
+    """Return the name without what a path, or nbgrader's globs and lists, would read as syntax."""
+    safe = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", name).strip())
+    return re.sub(r"^[.@-]|\.$", "_", safe)
 
 
 def damage(cell: Cell) -> str:

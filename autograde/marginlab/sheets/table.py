@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from marginkit.wording import clip
@@ -102,16 +103,20 @@ def read_tables(
     worksheet: str | None = None,
     encoding: str | None = None,
     known: Collection[str] = (),
+    side_by_side: bool = False,
 ) -> list[Table]:
     """Return a table for each worksheet with a column of ids. Raises Refused if none has one.
 
     `id_column` is a title or a letter. Without it, the column is the one that holds the most of
-    the `known` ids, or else the one whose title says so.
+    the `known` ids, or else the one whose title says so. With `side_by_side`, a list that is
+    printed in several blocks next to each other gives a table for each block.
     """
     sheets = _chosen(read_worksheets(path, encoding), worksheet, path.name)
     keys = set(map(id_key, known))
     if not (sheets := [sheet for sheet in sheets if sheet.lines]):
         raise Refused(f"{path.name} is empty.")
+    if side_by_side:
+        sheets = [block for sheet in sheets for block in _blocks(sheet, id_column)]
     places = [(sheet, _place(sheet, id_column, keys, path.name)) for sheet in sheets]
     tables = [_table(path.name, sheet, *place) for sheet, place in places if place]
     if not tables:
@@ -147,6 +152,37 @@ def _chosen(sheets: list[Worksheet], asked: str | None, file: str) -> list[Works
     raise Refused(f"{file} has no worksheet {asked!r}. It has {names}.")
 
 
+def _blocks(sheet: Worksheet, asked: str | None) -> list[Worksheet]:
+    """Cut a worksheet where its header starts again. Each cell keeps its place."""
+    kinds = [[asked]] if asked else []
+    kinds += [titles.split(", ") for titles in ID_TITLES]
+    titled = next(filter(None, (_titled(sheet, titles) for titles in kinds)), {})
+    if not titled:
+        return [sheet]
+    header, first = sheet.lines[min(titled.values())], min(titled)
+    same = [c for c in sorted(titled) if title_key(header[c].text) == title_key(header[first].text)]
+    # The columns before the first block's ids, such as a name, stand before each block's.
+    starts = [0, *(_start(header, first, column) for column in same[1:])]
+    blocks = []
+    for start, stop in pairwise([*starts, sheet.width]):
+        lines = {
+            number: {column: cell for column, cell in line.items() if start <= column < stop}
+            for number, line in sheet.lines.items()
+        }
+        blocks.append(replace(sheet, lines={n: line for n, line in lines.items() if line}))
+    return blocks
+
+
+def _start(header: Line, first: int, column: int) -> int:
+    """Return where the block starts whose ids are in `column`. The first block's are in `first`."""
+    back = 1
+    while column - back > first and back <= first:
+        if header.get(column - back, EMPTY).text != header.get(first - back, EMPTY).text:
+            break
+        back += 1
+    return column - back + 1
+
+
 def _place(
     sheet: Worksheet, asked: str | None, known: set[str], file: str
 ) -> tuple[int, int] | None:
@@ -157,6 +193,7 @@ def _place(
         named = _titled(sheet, [asked])
         titled |= named
         columns = list(named) or _lettered(sheet, asked)
+        columns = [c for c in columns if any(c in line for line in sheet.lines.values())]
     else:
         columns = _with_known_ids(sheet, known, titled) or list(by_kind[0])
         columns = columns or [c for c in by_kind[1] if not _counts_rows(sheet, c)]
