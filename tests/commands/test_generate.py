@@ -47,7 +47,7 @@ FAULTS = {
     "notes.txt holds the model answer of band_width": leave_file(
         "notes.txt", "return 2/np.linalg.norm(w)"
     ),
-    "has margins.ipynb, old.ipynb": leave_file("old.ipynb", "{}"),
+    "old.ipynb cannot be read as a notebook": leave_file("old.ipynb", "{}"),
     'check("band_widht") has no hidden test': change(
         "band_width_test", '("band_width")', '("band_widht")'
     ),

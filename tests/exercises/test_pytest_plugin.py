@@ -274,11 +274,12 @@ def test_one_exercise_of_a_fresh_course(tmp_path):
 
 
 def test_a_course_of_plain_nbgrader_is_left_alone(tmp_path):
+    light = ["marginlab", "marginlab.publish", PLUGIN, "marginlab.startup"]
     test = f"""
         import sys
         def test_imports():
             ours = [name for name in sys.modules if name.startswith(("margin", "nbgrader"))]
-            assert sorted(ours) == ["marginlab", "marginlab.publish", {PLUGIN!r}]
+            assert sorted(ours) == {light}
     """
     files = {"nbgrader_config.py": "c = get_config()", "source/a/a.ipynb": notebook(SOUND)}
     write(tmp_path, files | {"release/test_it.py": test})

@@ -182,5 +182,5 @@ def test_ordinary_comments_and_names_do_not_hold_a_blank(bench):
 
 def test_a_part_with_a_typo_is_not_called_blank(bench):
     typed = bench.model["rewrite_line"].replace("[1, 2]", "[1，2]")
-    (line,) = bench.mark("rewrite_line", rewrite_line=typed).lines
-    assert "SyntaxError" in line
+    error, hint = bench.mark("rewrite_line", rewrite_line=typed).lines
+    assert "SyntaxError" in error and "full-width" in hint
