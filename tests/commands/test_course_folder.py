@@ -1,8 +1,13 @@
 """The course's secret, and courses in folders with odd names."""
 
+import io
 import shutil
 
+import alembic.command
+import alembic.config
 import pytest
+import sqlalchemy as sql
+from nbgrader import dbutil
 
 from classroom import Classroom
 from marginlab import cli
@@ -108,3 +113,12 @@ def test_a_gradebook_that_strayed_is_not_replaced_by_an_empty_one(room, tmp_path
     assert f"seems to be {stray}," in capsys.readouterr().err
     stray.rename(room.root / "gradebook.db")
     assert room.exported()["a"]["score"] == "30.0"
+
+
+def test_a_new_gradebook_has_the_schema_version_that_nbgraders_own_tool_names(room):
+    with dbutil._temp_alembic_ini(room.assignment.course.folders.db_url) as settings:
+        config = alembic.config.Config(settings, stdout=io.StringIO())
+        alembic.command.heads(config)
+    with room.assignment.course.gradebook() as book:
+        version = book.db.scalar(sql.text("SELECT version_num FROM alembic_version"))
+    assert config.stdout.getvalue() == f"{version} (head)\n"

@@ -3,8 +3,6 @@
 import difflib
 import glob
 import json
-import os
-import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +19,7 @@ from marginlab.errors import Refused
 
 from . import autotests, editions, secret, version
 from .assignment_plan import AssignmentPlan
+from .database import open_gradebook
 from .lateness import LatePolicy
 from .limits import Limits
 from .literal_paths import CONFIG, take_literally
@@ -121,10 +120,7 @@ class Course:
         return late_plugin(self.config, self.root) if applies else None
 
     def gradebook(self) -> Gradebook:
-        # For a new gradebook nbgrader runs `alembic`, which lies beside this Python.
-        if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
-            os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), scripts])
-        return Gradebook(self.folders.db_url, self.folders.course_id)
+        return open_gradebook(self.folders.db_url, self.folders.course_id)
 
 
 @dataclass(frozen=True)

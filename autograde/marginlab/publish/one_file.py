@@ -4,7 +4,7 @@ import inspect
 import io
 import json
 from collections.abc import Collection, Iterator
-from importlib.metadata import packages_distributions
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -17,6 +17,7 @@ from marginlab.course.limits import MB
 from marginlab.course.notebook import Cell, cells_of
 from marginlab.course.plan import FOR_READING, Plan
 from marginlab.errors import Refused
+from marginlab.sandbox.allowed import top_level_paths
 
 from . import handout, unpacking
 
@@ -114,10 +115,10 @@ def _files_in(folder: Path) -> dict[str, Path]:
 
 def _modules_of(requirements: Collection[str]) -> dict[str, str]:
     """Return the required package that provides each module, such as scikit-learn for sklearn."""
-    required = set(map(canonicalize_name, requirements))
     return {
-        module: package
-        for module, packages in sorted(packages_distributions().items())
-        for package in map(canonicalize_name, packages)
-        if package in required and module.isidentifier() and not module.startswith("_")
+        module: canonicalize_name(package)
+        for package in sorted(requirements)
+        for installed in metadata.distributions(name=package)
+        for module in sorted(path.name.removesuffix(".py") for path in top_level_paths(installed))
+        if module.isidentifier() and not module.startswith("_")
     }

@@ -40,9 +40,8 @@ def faults(plan: Plan) -> list[str]:
     in_the_judge = _needed(plan, [c.text for c in plan.source if c.is_test])
     listed = {name.lower() for name in plan.requirements}
     unlisted = sorted(m for m in confined - allowed if _distribution(m).lower() not in listed)
-    absent += map(
-        _distribution, sorted((confined | in_the_judge) - allowed - installed_modules().keys())
-    )
+    others = sorted((confined | in_the_judge) - allowed)
+    absent += [_distribution(module) for module in others if module not in installed_modules()]
     sentences = [_how_to_list(plan, unlisted)] if unlisted else []
     if absent := list(dict.fromkeys(absent)):
         verb = "is" if len(absent) == 1 else "are"
