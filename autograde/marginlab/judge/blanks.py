@@ -5,6 +5,7 @@ The two public functions return the reason to ask a person, in words for the ins
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -25,11 +26,13 @@ def doubt_of_a_blank(
     names = best.test.names
     lacking = names if best.mark.blank else names.intersection(best.trace.missing)
     # An answer that could not be parsed, or that raised an error, has been seen.
-    lacking = lacking - {name for one in history.statements if one.failure for name in one.binds}
+    broken = {name for one in history.statements if one.failure for name in one.binds}
+    lacking = lacking - broken - _typed_in(best, history)
     if not lacking:
         return ""
     near = [cell for stub in stubs for cell in writing.near.get(stub.id, ())]
-    has_new_code = best.mark.blank and any(_is_an_answer(cell, stubs) for cell in near)
+    unbroken = (_without(cell, names & broken) for cell in near)
+    has_new_code = best.mark.blank and any(_is_an_answer(cell, stubs) for cell in unbroken)
     has_prose = any(prose_in(_without(cell, names - lacking), work) for cell in near)
     is_named = any(_names(note.text, name) for note in writing.notes for name in lacking)
     if has_new_code or has_prose or is_named or _is_misspelt(lacking, work):
@@ -50,6 +53,14 @@ def doubt_of_a_file(best: Attempt, work: Work) -> str:
     return ""
 
 
+def _typed_in(best: Attempt, history: History) -> set[str]:
+    """Return the typed answers that have a value. A part is blank until all of its names do."""
+    model = best.test.model
+    last = {name: one.source for one in history.statements for name in one.binds}
+    given = {name for name, source in last.items() if not re.search(r"= *\.\.\.", source)}
+    return given & model.values.keys() if model.records else set()
+
+
 def _is_an_answer(cell: Cell, stubs: list[Cell]) -> bool:
     is_in_place = any(cell.id == stub.id for stub in stubs) or "def " in cell.text
     return is_in_place and not words(cell.text) <= words(" ".join(stub.text for stub in stubs))
@@ -63,7 +74,8 @@ def _without(cell: Cell, answered: Collection[str]) -> Cell:
 
 def _names(text: str, name: str) -> bool:
     """Whether a text has this name. One such as `intercept` is an ordinary word too."""
-    return bool(re.search(rf"\b{name}\b" if "_" in name else rf"\b{name} *[=(`]", text, re.ASCII))
+    pattern = rf"\b{name}\b" if "_" in name else rf"\b{name} *[=(`]"
+    return bool(re.search(pattern, unicodedata.normalize("NFKC", text), re.ASCII))
 
 
 def _is_misspelt(lacking: Collection[str], work: Work) -> bool:

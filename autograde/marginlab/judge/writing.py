@@ -6,12 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from marginkit.full_width import bare_lines, wide_letters
 from marginlab.course.code import statements, without_magics
 from marginlab.course.notebook import Cell
 from marginlab.course.parsing import seems_to_bind
 from marginlab.course.plan import Plan
 
 from .readings import Work
+
+SHORTEST_SENTENCE = 5  # Chinese characters; fewer are taken for a variable's name
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,20 @@ def prose_in(cell: Cell, work: Work) -> str:
         return cell.text
     if not seems_to_bind(cell.text) and not _is_python(cell.text):
         return cell.text  # sentences, typed into a code cell
-    found = re.findall(r"#.*\w.*", cell.text)
+    found = [*_chinese_sentences(cell.text, work), *re.findall(r"[#＃].*\w.*", cell.text)]
     if re.search("['\"]", cell.text):
         found += [text for one in statements(cell.text) for text in _strings(one, work.plan)]
     return "\n".join(text for text in found if text.strip() not in work.plan.handout_text)
+
+
+def _chinese_sentences(code: str, work: Work) -> Iterator[str]:
+    """Yield the lines that are sentences. With no spaces in it, one may pass for a long name."""
+    if code.isascii():
+        return
+    for line, bare in zip(code.split("\n"), bare_lines(code), strict=True):
+        is_code = bare.startswith((" ", "\t")) or seems_to_bind(bare) & {*work.graded_names}
+        if not is_code and len(wide_letters(bare)) >= SHORTEST_SENTENCE:
+            yield line
 
 
 def _has_several_words(text: str) -> bool:
