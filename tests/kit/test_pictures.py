@@ -3,15 +3,17 @@
 import os
 import re
 from functools import cache
+from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from IPython.core.events import EventManager, available_events
 from matplotlib import get_data_path
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
 from classroom import CHECKOUT, PS1
-from marginkit import guard, language, lettering, showing
+from marginkit import guard, language, lettering, own_labels, showing
 from marginlab.course.notebook import read_cells
 from marginlab.languages import speech
 
@@ -202,6 +204,19 @@ def test_a_font_is_found_by_its_characters_alone(show, chinese_font, monkeypatch
     lettering._font_for.cache_clear()
     _, figures = show("ps1", "rescaling_picture")
     assert "间距" in words(figures) and not list(boxes_in(figures))
+
+
+def test_a_notebooks_own_chinese_labels_get_a_font(chinese_font, monkeypatch):
+    shell = SimpleNamespace(kernel=None, events=EventManager(None, available_events))
+    monkeypatch.setattr("IPython.get_ipython", lambda: shell)
+    own_labels.prepare_for_each_cell()
+    with language.speaking(language.ENGLISH), plt.rc_context():
+        for cell in 'plt.title("margin ‖w‖")', 'plt.title("间隔")', 'plt.title("间距")':
+            shell.events.trigger("pre_run_cell", SimpleNamespace(raw_cell=cell))
+            assert len(plt.rcParams["font.family"]) == (1 if "margin" in cell else 2)
+        figure = plt.Figure()
+        figure.suptitle("间隔 −1")
+        assert not list(boxes_in([figure]))
 
 
 def test_without_a_font_labels_are_english_and_notes_are_chinese(show, chinese, monkeypatch):

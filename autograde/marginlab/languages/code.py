@@ -15,10 +15,6 @@ from marginlab.course.parsing import UNREADABLE
 
 from .phrasebook import Phrasebook
 
-# Calls whose strings only a reader sees, and those of Matplotlib that take a `label`.
-SHOWS = {"print", "title", "suptitle", "xlabel", "ylabel", "text", "annotate"}
-SHOWS |= {"set_title", "set_xlabel", "set_ylabel"}
-DRAWS = {"plot", "scatter", "bar", "hist", "axhline", "axvline", "fill_between", "errorbar"}
 FOR_A_TOOL = re.compile(r"#\s*(!|@|-\*-|noqa|type:|fmt:|pragma|pylint)")
 WORD = re.compile(r"[^\W\d_]{2}")
 Scope = ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -109,12 +105,14 @@ def _docstrings(tree: ast.AST) -> Iterator[ast.Constant]:
 
 
 def _shown(tree: ast.AST) -> Iterator[ast.Constant | ast.JoinedStr]:
-    """Yield the strings that the code prints or draws."""
+    """Yield the strings that the code prints.
+
+    A picture's labels are not among them: without a font, a translation would be empty boxes.
+    """
     for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
-        name = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
-        labels = [one.value for one in call.keywords if one.arg == "label" and name in DRAWS]
+        is_print = getattr(call.func, "id", None) == "print"
         is_for_a_file = any(one.arg == "file" for one in call.keywords)
-        for node in call.args if name in SHOWS and not is_for_a_file else labels:
+        for node in call.args if is_print and not is_for_a_file else ():
             match node:
                 case ast.Constant(str()) | ast.JoinedStr():
                     yield node

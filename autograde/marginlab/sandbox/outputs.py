@@ -13,6 +13,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from dataclasses import dataclass, field
 from typing import Any
 
+from marginkit import own_labels
+
 from . import figures
 from .messages import CellRan, RunCell
 
@@ -95,6 +97,7 @@ def watch(notebook: Any, cell: WatchCell, started: Callable[[int], None]) -> lis
     with suppress(Exception):  # the student's code may have broken Matplotlib
         if not cell.continues:
             figures.close_all()  # those of the cell before
+    own_labels.prepare_for(cell.text)
     with _recording(notebook, outputs):
         ran = notebook.run(cell, started)
         figures.show()
