@@ -47,7 +47,7 @@ def parser() -> argparse.ArgumentParser:
     add("folder", nargs="?", type=Path, default=Path("demo"), help="default: demo")
 
     add = command("init", "make a course, or add to an nbgrader course", assignment=False)
-    add("folder", type=Path)
+    add("folder", type=Path, nargs="?", help="where the course is, or is to be")
     add("--language", nargs="+", default=["en"], metavar="CODE", help="of the hand-outs: en, zh")
 
     add = command(

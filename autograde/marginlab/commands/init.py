@@ -20,7 +20,12 @@ from marginlab.plugins import OURS
 PRIVATE = ".marginlab-* gradebook.db* /submitted/ /attempts/ /autograded/ /feedback/ /outbox/"
 
 
-def run(folder: Path, language: Sequence[str] = ("en",)) -> int:
+def run(folder: Path | None, language: Sequence[str] = ("en",)) -> int:
+    if folder is None:  # `--language` takes all the words after it
+        *language, last = language
+        if not language or last in _languages():
+            raise Refused("Name the course's folder, as in: marginlab init my-course --language zh")
+        folder = Path(last)
     if any((folder / name).exists() for name in (CONFIG, GRADEBOOK, "source")):
         with chdir(folder):  # a course's settings may have relative paths
             _adopt(_language_setting(language))
@@ -31,8 +36,12 @@ def run(folder: Path, language: Sequence[str] = ("en",)) -> int:
     return 0
 
 
+def _languages() -> list[str]:
+    return ["en", *sorted(path.name for path in (STARTER / LANGUAGES).glob("[!.]*/"))]
+
+
 def _language_setting(languages: Sequence[str]) -> str:
-    ours = ["en", *sorted(path.name for path in (STARTER / LANGUAGES).glob("[!.]*/"))]
+    ours = _languages()
     if unknown := [code for code in languages if code not in ours]:
         raise Refused(
             f"marginlab has no language {unknown[0]!r}. It has {' and '.join(ours)}. To add one,"

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from babel.messages import Catalog
 
+from marginkit.full_width import wide_letters
 from marginlab.course.starter import LANGUAGES, STARTER
 from marginlab.errors import Refused
 from marginlab.languages import catalogue
@@ -36,6 +37,10 @@ def _known(folder: Path) -> dict[str, str]:
 
 def _update(path: Path, language: str, template: Catalog, known: Mapping[str, str]) -> None:
     updated = catalogue.update(path, language, template, known)
-    left = len(updated) - len([*catalogue.translated_in(updated)])
-    state = f"{left} still to translate" if left else "all translated"
+    done = {entry.id for entry in catalogue.translated_in(updated)}
+    empty = [str(entry.id) for entry in updated if entry.id and entry.id not in done]
+    own = sum(bool(wide_letters(text)) for text in empty)
+    state = f"{len(empty) - own} still to translate" if len(empty) > own else "all translated"
+    if own:
+        state += f", apart from {own} that you did not write in English"
     say(f"{near(path)}: {len(updated)} entries, {state}.")

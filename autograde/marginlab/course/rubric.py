@@ -61,13 +61,9 @@ def question_of(plan: AssignmentPlan, cell_id: str) -> str:
     """Return a question as students got it. Where `rubric_of` has items, their line is left out."""
     handout = plan.notebook_of(cell_id).keyed_handout
     question = "\n\n".join(cell.text for cell in question_cells(handout, cell_id))
-    if plan.self_check:
-        question = self_check.without_marks(question)
-    return (
-        rubric_line.without_rubric(question)
-        if _stated(cells_with(plan, cell_id), cell_id)
-        else question
-    )
+    if _stated(cells_with(plan, cell_id), cell_id):
+        question = rubric_line.without_rubric(question)
+    return self_check.without_marks(question) if plan.self_check else question
 
 
 def cells_with(plan: AssignmentPlan, cell_id: str) -> list[Cell]:

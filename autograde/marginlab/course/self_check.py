@@ -7,8 +7,14 @@ from . import rubric_line
 from .notebook import Cell
 
 NOTICE = "This answer carries no marks. Your feedback helps you to check it yourself."
-STATED = re.compile(r"(?i)([(\[])(\d*½|\d+(?:\.\d+)?) (mark|point|pt)s?\b")  # as in "(2 marks)"
-TOTAL = re.compile(r"(?i)(?<![(\[\d.])(\d*½|\d+(?:\.\d+)?)( (?:marks|points in (?:all|total)))\b")
+NUMBER = r"(?P<number>\d*½|\d+(?:\.\d+)?)"
+# As in "(2 marks)" and "（2 分）". 分 also begins other words, such as that for minutes.
+STATED = re.compile(rf"(?i)(?P<bracket>[(\[（【]){NUMBER}(?: (?P<unit>mark|point|pt)s?| ?分)\b")
+# As in "30 marks" and "满分 30 分".
+TOTAL = re.compile(
+    rf"(?i)(?P<chinese>(?:满分|总分|共计?)[:：为 ]*)?(?<![(\[（【\d.]){NUMBER}"
+    r"(?(chinese) ?分| (?:marks|points in (?:all|total)))\b"
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,11 @@ class Written:
 
 def without_marks(question: str) -> str:
     """Return a question whose heading promises no marks."""
-    return STATED.sub(r"\1no \3s", question)
+
+    def none(found: re.Match[str]) -> str:
+        return found["bracket"] + (f"no {found['unit']}s" if found["unit"] else "不计分")
+
+    return STATED.sub(none, question)
 
 
 def with_notice(question: str, points: float) -> str:

@@ -56,7 +56,8 @@ def _indented_like(block: str, phrases: Phrasebook) -> str:
 
 
 def _block(text: str, phrases: Phrasebook) -> str:
-    if rubric_line.LINE.fullmatch(text) and (items := rubric_line.read(text, points=0)):
+    rubric = rubric_line.LINE.fullmatch(text)
+    if rubric and not rubric["chinese"] and (items := rubric_line.read(text, points=0)):
         line = _rubric(items, phrases)
         return text if line == _rubric(items, AS_WRITTEN) else line
     if aims := AIMS.fullmatch(text):
@@ -84,8 +85,7 @@ def _listed(texts: Iterable[str], phrases: Phrasebook) -> str:
 
 def _without_marks(text: str) -> tuple[str, dict[str, str]]:
     """Return the text with a placeholder for each number of marks, and those numbers."""
-    spans = {found.span(2) for found in STATED.finditer(text)}
-    spans |= {found.span(1) for found in TOTAL.finditer(text)}
+    spans = {found.span("number") for form in (STATED, TOTAL) for found in form.finditer(text)}
     marks: dict[str, str] = {}
     template, end = "", 0
     for start, stop in sorted(spans):

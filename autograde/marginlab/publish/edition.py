@@ -14,6 +14,7 @@ import nbformat
 from babel.messages import Message
 from nbgrader.utils import compute_checksum
 
+from marginkit.full_width import wide_letters
 from marginkit.language import CATALOGUE
 from marginkit.plain import decode
 from marginkit.wording import clip
@@ -69,9 +70,10 @@ def untranslated(assignment: Assignment) -> Iterator[str]:
 
 
 def _is_english(text: str) -> bool:
-    """An instructor may write a passage of their own in the language of the class."""
+    """Whether a passage is English. An instructor may write in the language of the class."""
     letters = [letter.isascii() for letter in text if letter.isalpha()]
-    return sum(letters) > 0.9 * len(letters)
+    # A few Chinese characters say as much as the long name of a function beside them.
+    return sum(letters) > 0.9 * len(letters) and not wide_letters(text)
 
 
 def make(assignment: Assignment, english: Path, aside: Path) -> tuple[list[Edition], Editions]:

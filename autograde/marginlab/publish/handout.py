@@ -42,6 +42,7 @@ def prove(plan: Plan, sources: list[Cell], other_files: Iterable[Path]) -> dict[
         f"The cell {cell.id or number}": cell.text for number, cell in enumerate(plan.keyed_handout)
     }
     texts |= {name: data.decode() for name, data in files.items()}
+    texts["marginkit/checks.json"] += json.dumps(checks, ensure_ascii=False)  # it escapes Chinese
     texts |= {path.name: path.read_text("utf-8", errors="replace") for path in other_files}
     for leak in leaks(sources, texts):
         if may_be_meant(plan, leak):

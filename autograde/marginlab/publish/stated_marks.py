@@ -33,7 +33,7 @@ def disagreements(cells: list[Cell]) -> Iterator[str]:
             yield f'The heading "{heading.text}" does not agree with the {points:g} of {ids}.'
     opening = next((cell.text for cell in cells if not cell.is_code), "")
     totals = list(TOTAL.finditer(opening))
-    if totals and _points(cells) not in [number(total[1]) for total in totals]:
+    if totals and _points(cells) not in [number(total["number"]) for total in totals]:
         yield f'The first text cell says "{totals[0][0]}", but the cells give {_points(cells):g}.'
 
 
@@ -47,7 +47,8 @@ def for_self_check(cells: list[Cell]) -> dict[int, str]:
     before, after = _points(cells), in_print(_points(_unmarked(cells)))
     opening = next((place for place, cell in enumerate(cells) if not cell.is_code), 0)
     texts[opening] = TOTAL.sub(
-        lambda total: after + total[2] if number(total[1]) == before else total[0], texts[opening]
+        lambda total: _with_number(total, after) if number(total["number"]) == before else total[0],
+        texts[opening],
     )
     for cell in cells:
         places = rubric.question_places(cells, cell.id) if cell.is_manual else []
@@ -60,8 +61,17 @@ def for_self_check(cells: list[Cell]) -> dict[int, str]:
 def _restated(heading: str, points: float) -> str:
     if not points:
         return self_check.without_marks(heading)
-    plural = "s" if points > 1 else ""
-    return STATED.sub(rf"\g<1>{in_print(points)} \g<3>{plural}", heading, count=1)
+
+    def restated(found: re.Match[str]) -> str:
+        if not found["unit"]:  # Chinese has no plural
+            return _with_number(found, in_print(points))
+        return f"{found['bracket']}{in_print(points)} {found['unit']}{'s' if points > 1 else ''}"
+
+    return STATED.sub(restated, heading, count=1)
+
+
+def _with_number(found: re.Match[str], new: str) -> str:
+    return found[0].replace(found["number"], new, 1)
 
 
 def _promises(cells: list[Cell]) -> Iterator[tuple[Heading, float, list[Cell]]]:
@@ -72,12 +82,13 @@ def _promises(cells: list[Cell]) -> Iterator[tuple[Heading, float, list[Cell]]]:
         below = cells[heading.cell : next(ends, len(cells))]
         graded = [cell for cell in below if cell.graded or cell.task]
         if graded and (stated := STATED.search(heading.text)):
-            yield heading, number(stated[2]), graded
+            yield heading, number(stated["number"]), graded
 
 
 def _headings(cells: list[Cell]) -> Iterator[Heading]:
     for place, cell in enumerate(cells):
-        for line in HEADING.finditer("" if cell.is_code else FENCED.sub("", cell.text)):
+        text = "" if cell.is_code else rubric_line.without_rubric(FENCED.sub("", cell.text))
+        for line in HEADING.finditer(text):
             if line[1] or STATED.search(line[0]):
                 yield Heading(line[0].lstrip("# "), len(line[1]) if line[1] else BOLD, place)
 
