@@ -2,9 +2,12 @@
 
 import sys
 
+from . import own_labels
 from .checks import check, summary, validating
 
 __all__ = ["check", "summary"]
+
+own_labels.prepare_for_each_cell()
 
 # Validate fails a test cell that writes anything to stderr, even a warning. The grader does not.
 if validating():

@@ -34,6 +34,20 @@ def slip_in(*cells: str) -> Finding | None:
     return Say.FULL_WIDTH(changes=listed(changes, Say.SEMICOLON)) if changes else None
 
 
+def wide_letters(text: str) -> str:
+    """Return the letters of a text that are Chinese, Japanese or Korean."""
+    return "".join(c for c in text if c.isalpha() and unicodedata.east_asian_width(c) == "W")
+
+
+def bare_lines(code: str) -> list[str]:
+    """Return the lines of some code without its comments and strings. It need not be Python."""
+
+    def kept(piece: re.Match[str]) -> str:
+        return "\n" * piece[0].count("\n") if piece["comment"] or piece["string"] else piece[0]
+
+    return PIECE.sub(kept, code).split("\n")
+
+
 def _outside_text(code: str) -> Iterator[str]:
     """Yield the characters of some code that are in no string, no comment and no name."""
     for piece in PIECE.finditer(code):

@@ -53,10 +53,23 @@ def with_fonts() -> Iterator[None]:
         log.setLevel(level)
 
 
+def add_font_for(letters: str) -> None:
+    """Let all later pictures fall back on a font with these letters, if the system has one."""
+    families = matplotlib.rcParams["font.family"]
+    lacking = frozenset(letters)
+    for family in families:
+        lacking -= _drawn_by(family, lacking)
+    if lacking and (font := _font_with(lacking)):
+        matplotlib.rcParams["font.family"] = [*families, font.family]
+
+
 @lru_cache(maxsize=4)
 def _font_for(catalogue: gettext.NullTranslations) -> Font | None:
     """Return a font that has the characters of the present language, if the system has one."""
-    wanted = frozenset("".join(language.all_translations()))
+    return _font_with(frozenset("".join(language.all_translations())))
+
+
+def _font_with(wanted: frozenset[str]) -> Font | None:
     lacking = wanted - {"\n"} - _drawn_by(USUAL, wanted)
     if not lacking:
         return Font(USUAL, wanted)

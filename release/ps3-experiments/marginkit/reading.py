@@ -108,7 +108,9 @@ def full_width_slip(names: Iterable[str], answers: Names) -> Finding | None:
 
 def seems_to_bind(text: str) -> set[str]:
     """Return the names that a text looks as if it defined. It need not be valid Python."""
+    text = re.sub(r"(?m)^\u3000+", "", text)  # a full-width space is a slip, and no indentation
     text = unicodedata.normalize("NFKC", text)
+    text = re.sub(r"(?m)^\w+ *=[^#\n]*", lambda line: re.sub("; *", "\n", line[0]), text)
     pairs = re.findall(r"(?m)^[ \t]*def +(\w+)|^(\w+(?:, *\w+)*) *(?::[\w. ]+)?=(?!=)", text)
     return {name for pair in pairs for name in re.findall(r"\w+", " ".join(pair))}
 
