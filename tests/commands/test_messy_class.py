@@ -197,3 +197,18 @@ def test_a_groups_members_are_not_absent_on_the_pages(room):
     lines = overview.of_the_class(assignment, Book(assignment), True)["rows"]
     assert {row.student: row.total for row in lines} == {ZHANG: 30, LI: 30, WANG: None}
     assert report.facts(assignment, standings(assignment, Book(assignment)))["absent"] == [WANG]
+
+
+def test_a_members_extension_is_not_passed_over(room):
+    room.configure("c.LatePolicy.per_day = 0.1", "c.LatePolicy.timezone = 'UTC'")
+    enrol(room, CLASS)
+    room.run("deadline", "2027-01-02 09:00", "--student", f"0{LI}")
+    lines = worksheet((11, "三 张", "", "A"), (12, "四 李", "", "A"))
+    for line in lines[1:]:
+        line[3] += " - 7 years late"
+    sheet = save(room.root / "lms.csv", lines)
+    collect(room, ["A_5_assignsubmission_file/m.ipynb"], "--sheet", sheet)
+    mark(room, **{"5": 1})
+    assert f"{LI} 李四 has an extension" in room.exported()[ZHANG]["note"]
+    room.run("deadline", "2027-01-02 09:00", "--student", "5")
+    assert totals(room)[LI] == "30.0"

@@ -217,6 +217,8 @@ def versions(course):
         ("张三_修改前", "张三", 0, True),
         ("张三", "张三_草稿", 24, False),
         ("张三", ZHANG, 1, False),
+        (f"{ZHANG}_张三_作业1", f"{ZHANG}_zhaojiu_hw1", 24, False),
+        (f"{ZHANG}_张三_作业一", f"{ZHANG}张三 margins 修改版", 0, True),
         ("张三", "张三 (1)", 0, False),
         ("张三_修改版", "张三", 24, False),
         ("张三_修改版", "张三_最终版", 0, False),

@@ -145,8 +145,8 @@ def _tell_what_waits(term: Term) -> int:
             who = "everyone" if len(students) == len(term.people) > 1 else listing(students)
             say(f"{part.name}: {note}: {who}", "yellow" if is_yours else None)
             needs_a_person |= is_yours
-        if part.doubt and any(part.doubt.why in note for note, _ in groups):
-            say(f"  {part.doubt.advice}")
+            if part.doubt and note.endswith(part.doubt.why):
+                say(f"  {part.doubt.advice}")
     if any(not part.has_work for part in term.counted):
         say(f"To leave an assignment out of the total, set {SETTING} in nbgrader_config.py.")
     return int(needs_a_person)

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from marginlab.course.names import EAST_ASIAN
 from marginlab.files import NOTEBOOK, PAPERWORK, is_plain_file
 
 from .archive import closed_kind
-from .class_list import folded
+from .class_list import folded, name_key
+from .clues import USUAL, USUAL_AFTER
 
 # Someone who saves a class's mail in one sitting gives the files dates in any order.
 ONE_SITTING = 6 * 3600
@@ -46,9 +48,25 @@ def order(new: Version, old: Version, margin: float = ONE_SITTING) -> Order:
     gap = new.dated - old.dated
     signs = [new_word - old_word, new_number - old_number, gap if abs(gap) > margin else 0]
     says_later, says_earlier = max(signs) > 0, min(signs) < 0
-    if says_later == says_earlier:
+    if says_later == says_earlier or _may_be_two_people(new.label, old.label):
         return Order.UNKNOWN
     return Order.LATER if says_later else Order.EARLIER
+
+
+def _may_be_two_people(first: str, second: str) -> bool:
+    """Return whether each name has a word that the other lacks, and that may be a person's name.
+
+    Student numbers follow each other, so one that is mistyped is often a classmate's.
+    """
+
+    def has_more(label: str, other: str) -> bool:
+        text = folded(label)
+        for usual in REVISED, UNFINISHED, NUMBERED, USUAL_AFTER:
+            text = usual.sub(" ", text)
+        words = re.findall(rf"[{EAST_ASIAN}]{{2,}}|[^\W\d_{EAST_ASIAN}]{{2,}}", text)
+        return any(word not in name_key(other) and not USUAL.fullmatch(word) for word in words)
+
+    return has_more(first, second) and has_more(second, first)
 
 
 def _revision(label: str) -> tuple[int, int]:

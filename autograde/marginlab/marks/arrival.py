@@ -12,6 +12,7 @@ from marginlab.files import FEEDBACK_KEY, RECEIPT, TIMESTAMP
 from marginlab.lms import Receipt, brightspace, moodle, read_receipt
 from marginlab.lms.receipt import PLAIN, Report
 
+from . import roster
 from .gradebook import Entry
 from .grading import handed_in
 
@@ -69,6 +70,8 @@ def arrival(
             f"`marginlab deadline {assignment.name} WHEN --student STUDENT --handed-in`."
         )
         doubts.append(Doubt(why))
+    if receipt.is_a_groups and time and due and time > due and not entry.extension:
+        doubts += _extension_of_a_member(assignment, student, receipt)
     # A doubt about the time matters only where lateness costs marks.
     costs_marks = policy.per_day or assignment.course.late_plugin
     doubts = [doubt for doubt in doubts if costs_marks and doubt.key not in receipt.accepted]
@@ -180,6 +183,20 @@ def _disagreement(
         f"To go by these times, run `marginlab accept {assignment.name} STUDENT`."
     )
     return [Doubt(why, f"time {time}")]
+
+
+def _extension_of_a_member(assignment: Assignment, group: str, receipt: Receipt) -> list[Doubt]:
+    """Ask whether an extension that one student has is meant for their group's late work."""
+    class_list = roster.read(assignment.course)
+    members = {class_list.identify(name, ids).student for name, *ids in receipt.people}
+    if not (extended := (roster.with_extensions(assignment) & members) - {group}):
+        return []
+    why = (
+        f"This group's work is late, but {class_list.listing(extended)} has an extension. Give it "
+        f"to the group with `marginlab deadline {assignment.name} WHEN --student {group}`, or run "
+        f"`marginlab accept {assignment.name} {group}` to count the work as late."
+    )
+    return [Doubt(why, "a member's extension")]
 
 
 def _how_late(assignment: Assignment, receipt: Receipt, due: datetime | None) -> str:

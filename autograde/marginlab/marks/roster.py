@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import lru_cache
 
 import sqlalchemy as sql
@@ -88,7 +89,7 @@ def with_extensions(assignment: Assignment) -> set[str]:
     query = (
         sql.select(submissions.c.student_id)
         .join_from(submissions, api.Assignment.__table__)
-        .where(api.Assignment.name == assignment.name, submissions.c.extension.is_not(None))
+        .where(api.Assignment.name == assignment.name, submissions.c.extension > timedelta())
     )
     with transaction(assignment.course) as db:
         return set(db.scalars(query))
