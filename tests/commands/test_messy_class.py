@@ -50,6 +50,10 @@ def mail(room, name, text, day=1):
     return room.run("collect", folder)
 
 
+def everyone(room):
+    return standings(room.assignment, Book(room.assignment))
+
+
 def work(room, student):
     folder = room.assignment.path("submitted", student)
     return sorted(path.name for path in folder.iterdir() if path.name != "receipt.json")
@@ -83,6 +87,7 @@ def test_no_zero_while_a_file_is_not_placed(room, capsys):
     mark(room, **{ZHANG: 1})
     assert totals(room) == {ZHANG: "30.0", LI: "", WANG: "", NAMESAKE: ""}
     assert "name of 王伟.ipynb" in capsys.readouterr().out
+    assert "is theirs:</b> 王伟.ipynb" in report.page(room.assignment, everyone(room))
     mail(room, f"{WANG}.ipynb", json.dumps(room.solved()) + " " * len("王伟.ipynb"))
     assert totals(room)[NAMESAKE] == "0.0"
     collect(room, ["张三.ipynb", "王伟.ipynb"])
@@ -118,6 +123,7 @@ def test_a_report_that_was_collected_before_the_list_joins_its_notebook(room):
     mail(room, "张三_报告.pdf", "report", day=2)
     assert enrol(room, CLASS) == 0
     assert work(room, ZHANG) == ["张三_作业1.ipynb", "张三_报告.pdf"]
+    assert not overview.of_a_student(room.assignment, Book(room.assignment), ZHANG)["attempts"]
 
 
 def test_late_work_does_not_become_punctual_with_a_second_mail(room):
@@ -196,7 +202,7 @@ def test_a_groups_members_are_not_absent_on_the_pages(room):
     assignment = room.assignment
     lines = overview.of_the_class(assignment, Book(assignment), True)["rows"]
     assert {row.student: row.total for row in lines} == {ZHANG: 30, LI: 30, WANG: None}
-    assert report.facts(assignment, standings(assignment, Book(assignment)))["absent"] == [WANG]
+    assert report.facts(assignment, everyone(room))["absent"] == [WANG]
 
 
 def test_a_members_extension_is_not_passed_over(room):

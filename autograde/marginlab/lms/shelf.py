@@ -91,6 +91,16 @@ class Shelf:
         """Return whether each of these files is in the work that counts, under whatever name."""
         return set(files.values()) <= set(files_of(self.current).values())
 
+    def other_versions(self) -> list[Path]:
+        """Return the kept attempts, apart from mails whose files all lie in the one that counts."""
+
+        def is_an_added_mail(folder: Path) -> bool:
+            receipt, files = read_receipt(folder), files_of(folder)
+            own = {name: data for name, data in files.items() if name not in PAPERWORK}
+            return receipt is not None and receipt.system == PLAIN and self.has(own)
+
+        return [folder for folder in self.kept() if not is_an_added_mail(folder)]
+
     def _origin(self, files: dict[str, bytes], own: dict[str, bytes]) -> Receipt | None:
         """Return the receipt of an earlier mail, if that brought what `files` would replace."""
         exercises = exercises_in(files.items())

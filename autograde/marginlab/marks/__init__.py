@@ -14,6 +14,8 @@ stock        the same for an assignment that stays with stock nbgrader
 roster       the class list in the gradebook
 joining      tells whose each piece of work is; `moving` puts it and its marks under that id
 teams        gives a group's standing to its members
+disputes     holds work that a later class list would give to another student
+absence      why a student with no work may have handed some in, such as an `unplaced` file
 settling     what a person does about held work
 identical    work that two students share; `giver` says who gave a mark
 migration    carries the marks of an earlier release over

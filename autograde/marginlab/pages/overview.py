@@ -20,7 +20,8 @@ from marginlab.judge import choice
 from marginlab.judge.result import Result
 from marginlab.judge.submission import Submission, notebooks_in, students_files
 from marginlab.lms import read_receipt
-from marginlab.marks import attachments, hand_marks, settling, teams
+from marginlab.lms.shelf import Shelf
+from marginlab.marks import attachments, hand_marks, settling, teams, unplaced
 from marginlab.marks.giver import who_gave
 from marginlab.marks.gradebook import Book, Entry
 from marginlab.marks.hand_marks import Answer
@@ -97,6 +98,7 @@ def of_the_class(assignment: Assignment, book: Book, in_full: bool) -> dict[str,
         "rows": rows,
         "is_partial": is_partial,
         "counts": {status: counts[status] for status in Status if counts[status]},
+        "unplaced": unplaced.read(assignment),
         "held_marks": sum(held_marks.values()),
         "points": assignment.plan.points,
     }
@@ -136,7 +138,7 @@ def of_a_student(assignment: Assignment, book: Book, student: str) -> dict[str, 
     folder, kept = assignment.path("submitted", student), assignment.path("attempts", student)
     notebooks = notebooks_in(folder) if folder.is_dir() else {}
     receipt = read_receipt(folder)
-    numbers = sorted(int(path.name) for path in kept.glob("*") if path.name.isdecimal())
+    numbers = [int(path.name) for path in Shelf(folder, kept).other_versions()]
     rival = receipt.rival if receipt else None
     in_notebooks = standing.result.notebooks if standing.result else {}
     return _tools(assignment) | {

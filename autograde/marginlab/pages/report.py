@@ -9,7 +9,7 @@ from typing import Any
 from marginlab.course.folders import Assignment
 from marginlab.course.notebook import exercise_of
 from marginlab.judge.result import Result
-from marginlab.marks import roster, teams
+from marginlab.marks import roster, teams, unplaced
 from marginlab.marks.identical import Identical
 from marginlab.marks.same_ids import same_ids
 from marginlab.marks.standing import Standing, Status
@@ -84,6 +84,7 @@ def facts(assignment: Assignment, standings: Iterable[Standing]) -> dict[str, An
         "unnamed": [mistake for mistake in found if not mistake.finding],
         "behind": _far_behind(progress),
         "absent": absent,
+        "unplaced": unplaced.read(assignment),
         "same_notebooks": identical.notebooks(),
         "same_answers": identical.answers(),
         "same_ids": list(same_ids(with_ids)),
