@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -59,6 +60,8 @@ class Classroom:
 
     def run(self, command, *options):
         """A command on this assignment, in this process. Returns the exit status."""
+        if command == "grade":  # each judge takes over a second to start
+            options = "--jobs", 1, *options
         with chdir(self.root):
             return cli.main([command, self.name, *map(str, options)])
 
@@ -68,6 +71,9 @@ class Classroom:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         options = {"cwd": self.root, "env": os.environ | {"PATH": PATH}} | pipes | options
         return subprocess.Popen(command, **options)
+
+    def copy(self, folder):
+        return replace(self, root=shutil.copytree(self.root, folder))
 
     def configure(self, *lines):
         with (self.root / "nbgrader_config.py").open("a") as config:
@@ -104,6 +110,29 @@ class Classroom:
         notebook = json.loads(path.read_bytes())
         yield notebook
         path.write_text(json.dumps(notebook))
+
+    def shorten(self, *also):
+        """Cut the course down to ps1, and that to four functions and its written questions.
+
+        Without the exercises in `also` it is still worth 30 marks: `geometric_margin` has 22, the
+        other functions 2 each, and the written questions 1 each. It has no pictures, so no judge
+        has to load Matplotlib.
+        """
+        for folder in (self.root / "source").iterdir():
+            if folder.name != PS1:
+                shutil.rmtree(folder)
+        (self.assignment.path("source") / "requirements.txt").write_text("numpy\n")
+        with self.editing_source() as source:
+            cells, setup = source["cells"], find(source, "setup")
+            setup["source"] = "import numpy as np\n\nfrom marginkit import check, summary"
+            find(source, "geometric_margin_test")["metadata"]["nbgrader"]["points"] = 22
+            cells[place(source, "geometric_margin") - 1]["source"] = "### Distance (22 marks)"
+            kept = [cells[0], setup]
+            functions = "functional_margins", "count_errors", "geometric_margin", "band_width"
+            for id in *functions, *also, *WRITTEN:
+                question = place(source, id) - 1
+                kept += cells[question : question + (2 if id in WRITTEN else 3)]
+            source["cells"] = [*kept, find(source, "summary")]
 
     def mark(self, student, id, score, comment=None):
         """What the formgrader does when a marker enters a score."""

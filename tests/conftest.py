@@ -1,4 +1,3 @@
-import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -40,26 +39,61 @@ def confinement():
         pytest.skip(reason)
 
 
-@pytest.fixture(scope="session")
-def template(tmp_path_factory):
-    """A course with ps1 generated. Tests that change anything take `room`, a copy."""
+def new_course(tmp_path_factory):
     room = Classroom(tmp_path_factory.mktemp("template") / "course")
     assert cli.main(["init", str(room.root)]) == 0
     (room.root / secret.FILE).write_text("a secret for the tests")
     if why_unconfined():
         room.configure("c.Limits.confined = False")
+    return room
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """A course with ps1 generated. Tests that change anything take `room`, a copy."""
+    room = new_course(tmp_path_factory)
     assert room.run("generate") == 0
     return room
 
 
 @pytest.fixture(scope="session")
 def new_room(template, tmp_path_factory):
-    def copy():
-        return Classroom(shutil.copytree(template.root, tmp_path_factory.mktemp("room") / "course"))
-
-    return copy
+    return lambda: template.copy(tmp_path_factory.mktemp("room") / "course")
 
 
 @pytest.fixture
 def room(new_room):
     return new_room()
+
+
+@pytest.fixture(scope="session")
+def short_template(tmp_path_factory):
+    """A course with only a short ps1. It is generated and graded in half of the time."""
+    room = new_course(tmp_path_factory)
+    room.shorten()
+    assert room.run("generate") == 0
+    return room
+
+
+@pytest.fixture(scope="session")
+def new_short_room(short_template, tmp_path_factory):
+    return lambda: short_template.copy(tmp_path_factory.mktemp("room") / "course")
+
+
+@pytest.fixture
+def short_room(new_short_room):
+    return new_short_room()
+
+
+@pytest.fixture(scope="session")
+def graded_template(new_short_room):
+    room = new_short_room()
+    room.hand_in("a")
+    room.run("grade")
+    return room
+
+
+@pytest.fixture
+def graded_room(graded_template, tmp_path_factory):
+    """The short course, in which the judge has graded the right answers of the student "a"."""
+    return graded_template.copy(tmp_path_factory.mktemp("room") / "course")

@@ -10,6 +10,11 @@ from marginlab.course.lateness import LatePolicy, read_time, stored
 from marginlab.errors import Refused
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 @pytest.mark.parametrize("zone", [" +0800", " +08:00", "+08", " Asia/Shanghai", ""])
 def test_a_zone_or_an_offset(zone):
     assert stored(read_time(f"2027-01-03 23:59{zone}", "Asia/Taipei")) == datetime(
@@ -49,7 +54,7 @@ def test_the_penalty_follows_the_deadline_an_extension_and_a_manual_mark(room, c
 
     room.configure("c.LatePolicy.per_day = 0.1")
     room.hand_in("a", time="2027-01-05 00:00:00.000000 +0800")
-    room.run("grade")
+    room.record("a")
     room.mark_written("a")
     assert marks() == 30
     assert room.run("deadline", "2027-01-03 23:59 +0800") == 0
@@ -69,7 +74,7 @@ def test_the_penalty_follows_the_deadline_an_extension_and_a_manual_mark(room, c
 def test_canvas_says_late_but_not_how_late(room, tmp_path):
     (tmp_path / "simone_LATE_101_9001_margins.ipynb").write_text(json.dumps(room.solved()))
     assert room.run("collect", tmp_path) == 0
-    room.run("grade")
+    room.record("101")
     room.mark_written("101")
     row = room.exported()["101"]
     assert (row["score"], row["note"]) == ("30.0", "The LMS calls it late.")
@@ -89,5 +94,5 @@ def test_an_extension_before_any_work_is_no_submission(room):
     room.hand_in("another")
     assert room.exported()["ill"]["status"] == "not submitted"
     room.hand_in("ill", room.assignment.handout, time="2027-01-08 12:00:00 UTC")
-    room.run("grade")
+    room.record("ill")
     assert room.exported()["ill"]["duedate"] == "2027-01-09 12:00:00"

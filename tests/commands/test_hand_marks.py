@@ -15,6 +15,11 @@ WHY = WRITTEN[0]
 AUTOMATIC = "count_errors_test"
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 def hand_in(room, student, answer="Signs.", **others):
     answers = {WHY: answer, **others}
     room.hand_in(student, room.solved(**answers))

@@ -1,9 +1,23 @@
 import json
 import os
 
+import pytest
+
 from classroom import WRITTEN, find, nbgrader_cell, text
 
 HALF = "def band_width(w):\n    return 1 / np.linalg.norm(w)"
+
+
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
+@pytest.fixture
+def graded(graded_room):
+    """The student "a" has full marks."""
+    graded_room.mark_written("a")
+    return graded_room
 
 
 def score(room, student):
@@ -32,38 +46,32 @@ def test_only_what_changed_is_graded_and_manual_marks_stay(room, capsys):
     assert "Nearly." in room.feedback("b")
 
 
-def test_a_changed_written_answer_goes_back_to_the_marker(room):
-    room.hand_in("a")
-    room.run("grade")
-    room.mark_written("a")
-    room.hand_in("a", room.solved(**{WRITTEN[1]: "Something else."}))
+def test_a_changed_written_answer_goes_back_to_the_marker(graded):
+    graded.hand_in("a", graded.solved(**{WRITTEN[1]: "Something else."}))
     for _ in range(2):
-        assert room.run("grade", "--force") == 1
-        row = room.exported()["a"]
+        assert graded.run("grade", "--force") == 1
+        row = graded.exported()["a"]
         assert (row["score"], row[WRITTEN[0]], row[WRITTEN[1]]) == ("", "1.0", "")
         assert f"{WRITTEN[1]} (changed since it was marked)" in row["note"]
-    room.mark("a", WRITTEN[1], 1)
-    assert room.run("grade", "--force") == 0
+    graded.mark("a", WRITTEN[1], 1)
+    assert graded.run("grade", "--force") == 0
 
 
-def test_an_unreadable_resubmission_is_held_until_it_is_mended(room):
-    room.hand_in("a")
-    room.run("grade")
-    room.mark_written("a")
-    room.mark("a", "band_width_test", 1)
-    room.hand_in("a", b"%PDF")
-    assert room.run("grade") == 1
-    row = room.exported()["a"]
-    assert (row["status"], row["score"], row["band_width"], row["lagrangian"]) == (
+def test_an_unreadable_resubmission_is_held_until_it_is_mended(graded):
+    graded.mark("a", "band_width_test", 1)
+    graded.hand_in("a", b"%PDF")
+    assert graded.run("grade") == 1
+    row = graded.exported()["a"]
+    assert (row["status"], row["score"], row["band_width"], row["geometric_margin"]) == (
         "held",
         "",
         "",
         "",
     )
-    assert "not a mark of 0" in room.feedback("a")
-    room.hand_in("a")
-    assert room.run("grade") == 0
-    assert score(room, "a") == ("final", "29.0")
+    assert "not a mark of 0" in graded.feedback("a")
+    graded.hand_in("a")
+    assert graded.run("grade") == 0
+    assert score(graded, "a") == ("final", "29.0")
 
 
 def test_a_person_ends_a_hold_by_entering_the_marks(room):
@@ -78,47 +86,41 @@ def test_a_person_ends_a_hold_by_entering_the_marks(room):
     assert score(room, "a") == ("final", "29.0")
 
 
-def test_a_mended_test_makes_marks_stale_and_a_reworded_question_does_not(room):
-    room.hand_in("a")
-    room.run("grade")
-    room.mark_written("a")
-    with room.editing_source() as source:
+def test_a_mended_test_makes_marks_stale_and_a_reworded_question_does_not(graded):
+    with graded.editing_source() as source:
         source["cells"][0]["source"] = "# Another title"
-    assert score(room, "a") == ("final", "30.0")
-    with room.editing_source() as source:
+    assert score(graded, "a") == ("final", "30.0")
+    with graded.editing_source() as source:
         test = find(source, "band_width_test")
         right, test["source"] = text(test), text(test).replace(".grade()", ".grades()")
-    assert score(room, "a") == ("stale", "")
-    assert room.run("grade") == 1
-    assert "band_width_test is at fault" in room.exported()["a"]["note"]
-    assert "grades" not in room.feedback("a")
-    with room.editing_source() as source:
+    assert score(graded, "a") == ("stale", "")
+    assert graded.run("grade") == 1
+    assert "band_width_test is at fault" in graded.exported()["a"]["note"]
+    assert "grades" not in graded.feedback("a")
+    with graded.editing_source() as source:
         find(source, "band_width_test")["source"] = right
-    assert room.run("grade") == 0
-    assert score(room, "a") == ("final", "30.0")
+    assert graded.run("grade") == 0
+    assert score(graded, "a") == ("final", "30.0")
 
 
-def test_an_exercise_can_be_added_after_grading_and_none_removed(room, capsys):
-    room.hand_in("a")
-    room.run("grade")
-    room.mark_written("a")
-    room.mark("a", WRITTEN[0], 1, comment="Clear.")
+def test_an_exercise_can_be_added_after_grading_and_none_removed(graded, capsys):
+    graded.mark("a", WRITTEN[0], 1, comment="Clear.")
     hidden = "### BEGIN HIDDEN TESTS\nassert band_width(np.ones(4)) == 1\n### END HIDDEN TESTS"
-    with room.editing_source() as source:
-        source["cells"].remove(find(source, "stepped_picture"))
+    with graded.editing_source() as source:
+        source["cells"].remove(find(source, "summary"))
         source["cells"] += [nbgrader_cell("extra", "x = 1"), nbgrader_cell("extra_test", hidden, 3)]
-    assert room.run("grade") == 2
+    assert graded.run("grade") == 2
     assert "Run `marginlab generate" in capsys.readouterr().err
-    assert (room.run("generate"), room.run("grade")) == (0, 0)
-    assert score(room, "a") == ("final", "33.0")
-    assert "Clear." in room.feedback("a")
+    assert (graded.run("generate"), graded.run("grade")) == (0, 0)
+    assert score(graded, "a") == ("final", "33.0")
+    assert "Clear." in graded.feedback("a")
 
-    with room.editing_source() as source:
+    with graded.editing_source() as source:
         source["cells"].remove(find(source, WRITTEN[0]))
-    before = (room.root / "gradebook.db").read_bytes()
-    assert room.run("generate") == 2
+    before = (graded.root / "gradebook.db").read_bytes()
+    assert graded.run("generate") == 2
     assert WRITTEN[0] in capsys.readouterr().err
-    assert (room.root / "gradebook.db").read_bytes() == before
+    assert (graded.root / "gradebook.db").read_bytes() == before
 
 
 def test_a_lost_or_forged_result_counts_as_not_graded(room):

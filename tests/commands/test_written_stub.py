@@ -1,5 +1,7 @@
 """A written answer's cell invites writing, and is blank until the student writes."""
 
+import pytest
+
 from classroom import WRITTEN, find, text
 from marginlab.plugins.generating import WRITTEN_STUB
 
@@ -10,6 +12,11 @@ STUDENTS = {
     "under": (f"{WRITTEN_STUB}\n{ANSWER}", ""),
     "inside": (WRITTEN_STUB.replace("write below this line", ANSWER), ""),
 }
+
+
+@pytest.fixture
+def room(short_room):
+    return short_room
 
 
 def test_only_a_written_answer_goes_to_the_marker(room):
