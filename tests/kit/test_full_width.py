@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from classroom import CHECKOUT
 from marginkit.full_width import slip_in
+from marginkit.reading import seems_to_bind
 from marginlab.course.notebook import read_cells
 
 WIDE = dict(zip("()[],:=;.*+-<>", "（）【】，：＝；。＊＋－《》", strict=True))
@@ -60,6 +61,18 @@ def test_each_character_is_named_with_its_replacement(code, expected):
 )
 def test_strings_comments_and_names_are_not_blamed_for_another_error(code):
     assert slip_in(code) is None
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("class 点（object）：\n    pass", {"点"}),
+        ("a ＝ 1；b = 2  # c = 3; d = 4\n\u3000e = 5", {"a", "b", "e"}),
+        ("class labels: they are signs\n取 w 为 1；b = 2", set()),
+    ],
+)
+def test_what_a_broken_cell_was_meant_to_define(code, names):
+    assert seems_to_bind(code) == names
 
 
 @given(st.sampled_from(ANSWERS), st.data())

@@ -198,6 +198,13 @@ def test_a_blank_notebook_is_blank_without_its_metadata_and_with_a_stub_disturbe
         assert (result.language, result.notes, result.held) == ("zh", [], "")
 
 
+def test_the_metadata_tells_the_language_where_the_text_does_not(course, judge):
+    cells = [{"cell_type": "code", "source": "def band_width(w): return 1"}]
+    for language in "en", "eo":
+        assert judge(handout(course, language) | {"cells": cells}).language == language
+    assert judge({"cells": cells}).language == ""
+
+
 def test_a_hub_hands_in_every_edition_and_one_of_them_is_worked(course, judge, tmp_path):
     folder = shutil.copytree(released(course, "zh"), tmp_path / PS1)
     answers = {"which_side": 'positive_side = "下方"\npositive_side_negated = "Ａｂｏｖｅ"'}

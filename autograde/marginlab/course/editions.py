@@ -5,6 +5,7 @@ record and without a catalogue. So a correction to a catalogue moves no mark.
 """
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -19,7 +20,7 @@ from marginlab.errors import Refused
 from .notebook import Cell
 
 ENGLISH = "en"
-METADATA = "marginlab_language"  # in a translated notebook; it counts only in release/
+METADATA = "marginlab_language"  # in a translated notebook
 HISTORY = ".marginlab-handouts"
 RECORD = "editions.json"
 
@@ -67,6 +68,7 @@ class Editions:
     spellings: dict[str, list[str]] = field(default_factory=dict)
     # Spellings that a correction has given to another choice. That does move marks.
     reassigned: list[str] = field(default_factory=list)
+    has_english: bool = False  # whether that has been handed out too
 
     @classmethod
     def read(cls, root: Path, assignment: str) -> "Editions":
@@ -112,13 +114,24 @@ class Editions:
     def language_of(self, cells: Iterable[Cell]) -> str:
         """Return the language of the edition that has most of these cells' lines, or "".
 
-        Only text counts, as editors drop a notebook's metadata.
+        Text comes first, as editors drop a notebook's metadata.
         """
         if not self.texts:
             return ENGLISH
         lines = _lines(cell.text for cell in cells)
         votes = Counter({code: len(lines & own) for code, own in self._own_lines.items()})
         return votes.most_common(1)[0][0] if votes.total() else ""
+
+    def language_by_metadata(self, notebook: Path) -> str:
+        """Return the language of a readable notebook whose text tells none, or "".
+
+        The editions of an instructor's own assignment may differ in nothing else.
+        """
+        data = notebook.read_bytes()
+        for code in self.texts:
+            if re.search(rf'"{METADATA}":\s*"{code}"'.encode(), data):
+                return code
+        return ENGLISH if self.has_english and b'"kernelspec"' in data else ""
 
     @cached_property
     def _own_lines(self) -> dict[str, set[str]]:

@@ -37,7 +37,10 @@ class Judges:
         submission = self._submission(folder, attempts)
         parts = {notebook: self._part(notebook, submission) for notebook in self.of}
         result = joined(parts) if self.plan.has_several else parts[self.plan.notebooks[0]][1]
-        language = submission.language([file for file, _ in parts.values() if file])
+        chosen = [file for file, _ in parts.values() if file]
+        language = submission.language(chosen)
+        if chosen and not language:
+            language = self.plan.editions.language_by_metadata(folder / chosen[0])
         return stamped(replace(result, language=language), self.plan, before)
 
     def explain(self, folder: Path, key: str) -> Explanation:

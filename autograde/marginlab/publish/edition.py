@@ -86,7 +86,9 @@ def make(assignment: Assignment, english: Path, aside: Path) -> tuple[list[Editi
         phrases = speech.phrases_of(assignment.course.root, language, assignment.name)
         folder = shutil.copytree(english, aside / language / assignment.name)
         made.append(edition := Edition(language, folder, phrases))
-        if language != ENGLISH:
+        if language == ENGLISH:
+            record = replace(record, has_english=True)
+        else:
             record = record.with_texts(language, _translate(assignment, edition))
             for choices in choices_in(folder):
                 record = record.with_choices(translated_choices(choices, phrases))

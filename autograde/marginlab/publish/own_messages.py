@@ -11,6 +11,7 @@ import marginlab
 from marginkit import conditions
 from marginkit.advice import Advice
 from marginkit.sentences import Say
+from marginlab.course.self_check import NOTICE
 from marginlab.exercises import personal
 from marginlab.languages.catalogue import KIT, PAGES
 
@@ -26,7 +27,12 @@ def templates() -> dict[str, Catalog]:
     kit, engine = Path(marginkit.__file__).parent, Path(marginlab.__file__).parent
     marked = (entry for path in sorted(kit.rglob("*.py")) for entry in _marked_in(path))
     pages = (entry for name in STUDENTS_PAGES for entry in _marked_in(engine / name))
-    return {KIT: _template([*_sentences(), *_advice(), *marked]), PAGES: _template([*pages])}
+    # None of our assignments has this line. `translate` copies it into those that do.
+    notice = f"*{NOTICE}*", "Under a written question with no rubric"
+    return {
+        KIT: _template([*_sentences(), *_advice(), *marked]),
+        PAGES: _template([*pages, notice]),
+    }
 
 
 def _template(entries: list[Entry]) -> Catalog:

@@ -111,8 +111,9 @@ def seems_to_bind(text: str) -> set[str]:
     text = re.sub(r"(?m)^\u3000+", "", text)  # a full-width space is a slip, and no indentation
     text = unicodedata.normalize("NFKC", text)
     text = re.sub(r"(?m)^\w+ *=[^#\n]*", lambda line: re.sub("; *", "\n", line[0]), text)
-    pairs = re.findall(r"(?m)^[ \t]*def +(\w+)|^(\w+(?:, *\w+)*) *(?::[\w. ]+)?=(?!=)", text)
-    return {name for pair in pairs for name in re.findall(r"\w+", " ".join(pair))}
+    definition = r"^[ \t]*def +(\w+)|^class +(\w+) *(?:\(.*\))? *: *$"
+    found = re.findall(rf"(?m){definition}|^(\w+(?:, *\w+)*) *(?::[\w. ]+)?=(?!=)", text)
+    return {name for groups in found for name in re.findall(r"\w+", " ".join(groups))}
 
 
 _defined_in = cache(seems_to_bind)  # each check looks through all the cells that have run
