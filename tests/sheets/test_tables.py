@@ -120,3 +120,8 @@ def test_other_files_are_named_for_what_they_are(tmp_path, cause, make):
     (path := tmp_path / "a.xlsx").write_bytes(make())
     with pytest.raises(Refused, match=cause):
         ids(path)
+
+
+def test_a_letter_names_its_column_though_a_cell_holds_that_letter(tmp_path):
+    rows = [["Code", "Name", "Group"], [IDS[0], "张三", "A"], [IDS[1], "李四", "B"]]
+    assert ids(save(tmp_path / "a.csv", rows), id_column="A") == IDS

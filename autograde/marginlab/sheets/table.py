@@ -154,7 +154,7 @@ def _chosen(sheets: list[Worksheet], asked: str | None, file: str) -> list[Works
 
 def _blocks(sheet: Worksheet, asked: str | None) -> list[Worksheet]:
     """Cut a worksheet where its header starts again. Each cell keeps its place."""
-    kinds = [[asked]] if asked else []
+    kinds = [[asked]] if asked and not _lettered(sheet, asked) else []
     kinds += [titles.split(", ") for titles in ID_TITLES]
     titled = next(filter(None, (_titled(sheet, titles) for titles in kinds)), {})
     if not titled:
@@ -190,7 +190,8 @@ def _place(
     by_kind = [_titled(sheet, titles.split(", ")) for titles in ID_TITLES]
     titled = by_kind[0] | by_kind[1]
     if asked:
-        named = _titled(sheet, [asked])
+        # A letter comes first: a cell that says "A" is more likely a group or a grade than a title.
+        named = {} if _lettered(sheet, asked) else _titled(sheet, [asked])
         titled |= named
         columns = list(named) or _lettered(sheet, asked)
         columns = [c for c in columns if any(c in line for line in sheet.lines.values())]
