@@ -1,7 +1,8 @@
-"""Finding test cells that try to change what the student's code sees.
+"""Finding cells that try to change what the student's code sees.
 
 In stock nbgrader a test shares the student's kernel, so `sum = None` bans `sum`. In the judge it
-would ban nothing and a wrong answer would pass, so such a test needs live objects.
+would ban nothing and a wrong answer would pass, so such a test needs live objects. A ban in a
+read-only cell runs with the student's code, and the judge has only to leave it in force.
 """
 
 import ast
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 
 from .code import statements
 from .notebook import Cell
+from .parsing import would_bind
 
 SCOPES = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
 PATCHERS = {"mock", "MonkeyPatch"}
@@ -24,6 +26,67 @@ class Names:
     imported: set[str]
     answers: set[str]  # those that the answer cells define
     shared: set[str]  # all that exist without the tests: built in, imported or defined
+
+
+@dataclass(frozen=True)
+class Ban:
+    """A statement such as `KMeans = None`, in a cell that is given to the students."""
+
+    cell: Cell
+    target: str  # `KMeans`, or `np.linalg.norm`
+    code: str  # it may run a second time
+    tests: frozenset[str]  # the ids of those below it, until the source sets the name again
+
+    @property
+    def name(self) -> str:
+        return self.target.rpartition(".")[2]
+
+
+def in_given_cells(source: list[Cell]) -> list[Ban]:
+    """Return the bans that a cell leaves in force, where it is neither an answer nor a test."""
+    code = [(cell, statements(cell.text)) for cell in source if cell.is_code]
+    everything = [one for cell, body in code if not cell.is_test for one in body]
+    imported = set(_imported(everything))
+    defined = {one.name for one in everything if isinstance(one, ast.FunctionDef | ast.ClassDef)}
+    existing, found = {*vars(builtins), *imported}, []
+    for index, (cell, body) in enumerate(code):
+        for at, statement in enumerate([] if cell.is_test or cell.solution else body):
+            for target, again in _taken_away(statement, existing):
+                owner, dot, _ = target.partition(".")
+                is_a_tool = owner in (imported if dot else existing | defined)
+                if is_a_tool and not _sets(body[at + 1 :], target):
+                    tests = frozenset(_tests_until_it_is_set(code[index + 1 :], target))
+                    found.append(Ban(cell, target, again, tests))
+    return found
+
+
+def _taken_away(statement: ast.stmt, existing: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield what a statement deletes or makes useless, each with code that does so again."""
+    match statement:
+        case ast.Assign(targets, ast.Constant(None)):
+            yield from ((name, f"{name} = None") for name in map(ast.unparse, targets))
+        case ast.FunctionDef(name=name, body=[*_, ast.Raise()]) if name in existing:
+            yield name, ast.unparse(statement)
+        case ast.Delete(targets):
+            for name in map(ast.unparse, targets):
+                yield name, f"try:\n    del {name}\nexcept Exception:\n    pass"
+        case ast.Try(body=[only]):
+            yield from _taken_away(only, existing)
+
+
+def _tests_until_it_is_set(code: list[tuple[Cell, list[ast.stmt]]], target: str) -> Iterator[str]:
+    for cell, body in code:
+        if cell.is_test:
+            yield cell.id
+        elif _sets(body, target):
+            return
+
+
+def _sets(body: list[ast.stmt], target: str) -> bool:
+    """Whether the code imports, defines or assigns a name, or assigns a module's attribute."""
+    attributes = (node for node in _at_top_level(body) if isinstance(node, ast.Attribute))
+    assigned = [ast.unparse(node) for node in attributes if isinstance(node.ctx, ast.Store)]
+    return target in assigned or any(target in would_bind(statement) for statement in body)
 
 
 def attempts(source: list[Cell]) -> dict[str, list[str]]:

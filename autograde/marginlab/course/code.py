@@ -7,6 +7,18 @@ from functools import lru_cache
 
 from .parsing import UNREADABLE, would_bind
 
+# These do nothing in the sandbox.
+IDLE_MAGICS = """
+    pip conda mamba uv timeit matplotlib load_ext reload_ext autoreload aimport debug pdb
+    bash sh script
+"""
+
+
+def idle_cell_magic(text: str) -> str:
+    """Return the magic, such as %%bash, that keeps this whole cell from running, or ""."""
+    found = re.match(r"\s*%%(\w+)", text)
+    return f"%%{found[1]}" if found and found[1] in IDLE_MAGICS.split() else ""
+
 
 def without_magics(text: str) -> str:
     return re.sub(r"(?m)^( *)(%%?|!)[a-z].*", r"\1pass", text)

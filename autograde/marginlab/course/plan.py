@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from . import bans
 from .code import imports, names_needed_by, names_set_by, provided_by
 from .editions import Editions
 from .limits import Limits
@@ -106,6 +107,10 @@ class Plan:
     def live_tests(self) -> set[str]:
         """The ids of the tests that run in the student's process."""
         return {cell.id for cell in plain_tests(self.source) if self.live_objects}
+
+    @cached_property
+    def given_bans(self) -> list[bans.Ban]:
+        return bans.in_given_cells(self.source)
 
     @cached_property
     def test_ids(self) -> dict[str, str]:

@@ -17,7 +17,7 @@ from marginlab.exercises.record import Record, Verdict
 from marginlab.sandbox.messages import Called, CalledOnce, CallOnCases, CallOnce, StandIns
 from marginlab.sandbox.process import Crashed, Stopped, Unsendable
 from marginlab.sandbox.seeding import take_streams
-from marginlab.sandbox.sharing import change_in_place, rebuild_result
+from marginlab.sandbox.sharing import change_in_place, is_container, parts_of, rebuild_result
 from marginlab.sandbox.stand_ins import parameters_of
 
 from .student import Student
@@ -51,6 +51,9 @@ class Trace:
     last: Finding | None = None  # the last call or value
     opaque_kind: str = ""  # the type of something that the test was given, if it is not plain data
     passes_an_object: bool = False  # it called a function with something that has no copy
+    # The types of the objects that a function could reach, and in which the test sees no change.
+    lent: set[str] = field(default_factory=set)
+    unseen_changes: set[str] = field(default_factory=set)  # those of them that it did change
     changed_an_argument: bool = False
     dropped_an_argument: bool = False
     calls: list[Call] | None = None  # kept only for `marginlab explain`
@@ -104,6 +107,15 @@ class Answers:
             return Proxy(lambda: self, name)
         self.trace.missing.append(name)
         raise KeyError(name)
+
+    def repeat_changes(self, ours: Mapping[Any, Any], changed: Mapping[Any, Any]) -> None:
+        """Do to the test's objects what a function did to its copies, or note that we cannot."""
+        for key, part in ours.items():
+            if not is_container(part):
+                self.trace.lent.add(kind := type(part).__name__)
+                self.trace.unseen_changes |= {kind} if key in changed else set()
+            elif key in changed:
+                self.undo.append(change_in_place(part, changed[key]))
 
     def undo_changes(self) -> None:
         """Restore the test's objects. One in a module would carry a change to the next student."""
@@ -170,9 +182,8 @@ class Proxy:
         trace.forms.add(_form(outcome.value))
         trace.changed_an_argument |= outcome.changed
         trace.opaque_kind = opaque_kind(outcome.value) or trace.opaque_kind
-        changes = list(zip(arguments, called.arguments, strict=False))
-        changes += [(value, called.shared.get(name)) for name, value in answers.shared.items()]
-        answers.undo += [change_in_place(old, new) for old, new in changes if new is not None]
+        answers.repeat_changes(dict(enumerate(parts_of(arguments))), called.arguments)
+        answers.repeat_changes(answers.shared, called.shared)
         if outcome.error:
             raise _raised(outcome)
         return rebuild_result(called.result, arguments, outcome.value)

@@ -18,6 +18,7 @@ from marginkit.outcome import Outcome, agree
 from marginkit.plain import encode
 from marginkit.wording import show
 from marginlab.course.code import imports
+from marginlab.course.live import setting_for
 from marginlab.course.plan import Plan
 from marginlab.sandbox.allowed import GRADER, installed_modules, module_names, packages
 from marginlab.sandbox.messages import Statement
@@ -51,6 +52,19 @@ def of_a_live_test(attempt: Attempt, above: Sequence[Statement], model: History,
     failed = [one for one in [*attempt.statements(), *above] if one.failure]
     failed = [one for one in failed if one.source not in harmless]
     return attempt.mark.held or _obstacle(attempt, failed, plan)
+
+
+def of_an_unseen_change(attempt: Attempt, plan: Plan) -> str:
+    """Of marks that a test might not have given, had it seen what the answer did to its objects."""
+    kinds = attempt.trace.unseen_changes - attempt.test.model.unseen_changes
+    if not kinds or not (attempt.mark.score or attempt.mark.full):
+        return ""
+    return (
+        f"An answer passes, but it changes an object of the type {min(kinds)}, which the model"
+        " answer leaves alone. The test cannot see that change. To let it, put"
+        f" {setting_for([*plan.live_assignments, plan.folder.name])} into nbgrader_config.py, and"
+        " run `marginlab generate` and `marginlab grade`. Or enter the mark."
+    )
 
 
 def met_an_obstacle(student: Student) -> bool:

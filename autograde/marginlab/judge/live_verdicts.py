@@ -14,7 +14,6 @@ from .answers import Answers, Trace
 from .result import Mark
 from .student import Student
 
-ASSERTIONS = "AssertionError", "Failed"  # the latter is pytest's
 SHORTEST_SECRET = 12  # characters; a shorter line, such as `else:`, may stand in any message
 
 
@@ -72,12 +71,11 @@ def _findings(plan: Plan, test: Cell, tested: Tested) -> list[Finding]:
     if failure and tested.stopped:
         return [Say.CODE_STOPPED(cause=failure.text)]
     shown = next((cell.text for cell in plan.handout if cell.id == test.id), "")
-    shown_lines = {one.strip() for one in shown.split("\n")}
-    # Output on stderr has no line, so any hidden line may have written it.
-    suspects = [line] if line else [one.strip() for one in test.text.split("\n")]
-    is_visible = shown_lines.issuperset(suspects)
+    # A line below a hidden one may work on hidden values. Output on stderr may be from any line.
+    ran = test.text.split("\n")[: tested.line if line else None]
+    is_visible = "".join(shown.split()).startswith("".join("".join(ran).split()))
     found = [Say.LINE_FAILED(line=clip(line)) if line and is_visible else Say.TEST_FAILED()]
-    if failure and tested.kind not in ASSERTIONS and not line.startswith("raise "):
+    if failure and not tested.is_a_verdict:
         words, said = str(failure.text), Say.CELL_RAISED(error=failure.text)
     else:
         words = (tested.stderr or tested.message) if is_visible else ""

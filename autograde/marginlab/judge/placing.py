@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from marginlab.course.code import names_set_by
 from marginlab.course.notebook import Cell
 from marginlab.course.parsing import seems_to_bind
 from marginlab.sandbox.messages import NO_REPAIR, Repair
@@ -45,14 +46,20 @@ def has_edits(work: Work) -> bool:
 def with_tests_later(
     reading: Reading, work: Work, names: Mapping[str, Collection[str]]
 ) -> Reading | None:
-    """Move tests below the last cell that the student added and that sets one of their names.
+    """Move tests below the last cell in which the student sets one of their names out of place.
 
     `names` are by the id of the test. Returns None if no test moves.
     """
-    our_ids, steps = {cell.id for cell in work.plan.source}, list(reading.steps)
-    added = [s for s in steps if s.cell.id not in our_ids - {""} and work.plan.is_own(s.cell)]
+    source, steps = work.plan.source, list(reading.steps)
+    own = [step for step in steps if step.is_own and work.plan.is_own(step.cell)]
     for test in reversed([step for step in steps if step.is_live and step.test_id in names]):
-        answers = [one for one in added if seems_to_bind(one.text) & {*names[test.test_id]}]
+        # A later question may ask for the same name again.
+        below = source[[cell.id for cell in source].index(test.test_id) :]
+        asked = {cell.id: names_set_by(cell.text) for cell in below if cell.id}
+        wanted = {
+            one.cell.id: {*names[test.test_id]} - asked.get(one.cell.id, set()) for one in own
+        }
+        answers = [one for one in own if seems_to_bind(one.text) & wanted[one.cell.id]]
         if answers and (place := steps.index(answers[-1])) > steps.index(test):
             steps.remove(test)
             steps.insert(place, test)

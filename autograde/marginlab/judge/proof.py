@@ -6,6 +6,7 @@ from typing import Any
 
 from marginkit.advice import Advice
 from marginkit.checks import examine
+from marginlab.course.live import setting_for
 from marginlab.course.plan import Plan
 from marginlab.sandbox.messages import RunCell
 from marginlab.sandbox.process import Sandbox, Stopped
@@ -26,7 +27,7 @@ def prove(judge: Judge) -> Proof:
     plan, tests = judge.plan, judge.tests
     failing = {test.cell.id: test.fault.held for test in tests if test.fault}
     needs = {test.cell.id: test.need or SOME_NEED for test in tests if test.fault}
-    faults, remarks = list(failing.values()), list[str]()
+    faults, remarks = list(failing.values()), [*_blind_spots(tests)]
     checks: dict[str, Any] = {}
     advice: dict[str, dict[str, Advice]] = {}
     limits = {"seconds": plan.limits.exercise_seconds, "packages": list(plan.requirements)}
@@ -47,6 +48,18 @@ def prove(judge: Judge) -> Proof:
             faults.append(f"On the blank hand-out: {mark.held}")
     faults += _failing_libraries(plan, judge.sandbox)
     return Proof(faults, checks, advice, imported.so_far(plan.course), failing, needs, remarks)
+
+
+def _blind_spots(tests: Tests) -> Iterator[str]:
+    """Yield a remark on the tests that share an object with an answer, and see no change to it."""
+    kinds = {test.cell.id: test.model.lent - test.model.unseen_changes for test in tests}
+    if ids := [id for id in kinds if kinds[id]]:
+        plan, types = tests.plan, " or ".join(sorted(set().union(*kinds.values())))
+        yield (
+            f"In {', '.join(ids)}, an answer could change an object of the type {types}, and the test"
+            " would not see it. A person has to mark each answer that does so, unless you allow"
+            f" live objects with {setting_for([*plan.live_assignments, plan.folder.name])}."
+        )
 
 
 def _visible_checks(tests: Tests, test: Test) -> dict[str, Any]:

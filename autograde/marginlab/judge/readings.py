@@ -31,7 +31,7 @@ class Step:
     checks: frozenset[str] = frozenset()  # the exercises that are checked at its end
     test_id: str = ""  # of the test cell that it is the student's copy of
     is_live: bool = False  # it is that test itself, which runs among the student's names
-    is_own: bool = True  # False for code of ours in a live reading, which no repair touches
+    is_own: bool = True  # False for code of ours that no repair may touch
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,17 @@ class Work:
         for cell in self.cells:
             if cell.is_code:
                 number += bool(cell.text.strip() or cell.had_kit)
-                steps += steps_of(self.plan, cell, number)
+                steps += [*steps_of(self.plan, cell, number), *self._bans_after(cell, number)]
             elif Repair.MARKDOWN in repairs and self.is_code_in_markdown(cell):
                 steps.append(Step(re.sub(r"(?m)^```.*", "", cell.text), cell))
         return Reading(steps, files, repairs)
+
+    def _bans_after(self, cell: Cell, number: int) -> Iterator[Step]:
+        """Yield our cell's bans again, as an edit or a repair of that cell may have lifted them."""
+        for ban in self.plan.given_bans:
+            is_read_only = ban.cell.locked and cell.id == ban.cell.id
+            if is_read_only or cell.text.strip() == ban.cell.text.strip():
+                yield Step(ban.code, ban.cell, number, is_own=False)
 
     def needs(self) -> Repair:
         """Return the repairs that the notebook's text calls for. Running it may show more."""
@@ -126,7 +133,8 @@ def steps_of(plan: Plan, cell: Cell, number: int) -> list[Step]:
     if plan.is_own(cell):
         *first, last = _parts(cell, number)
         return [*first, replace(last, test_id=test_id)]
-    if text in plan.runnable_texts:
+    # What a live test sets and takes back again has to be as the student saw it.
+    if text in plan.runnable_texts or test_id in plan.live_tests:
         return [Step(cell.text, cell, number, test_id=test_id)]
     # One of our checks or pictures, perhaps from an earlier hand-out. Later cells may need what it
     # defines, and nothing else in it matters.

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from marginkit.outcome import Outcome
+from marginlab.course.bans import Ban
 from marginlab.errors import Disturbed, Held
 from marginlab.sandbox.messages import NO_REPAIR, Repair, StandIns
 from marginlab.sandbox.process import Sandbox
@@ -122,6 +123,7 @@ class Scoring:
                 functions = reached & (
                     self._failed_before(test) if only_failed else self._before(test).keys()
                 )
+                functions -= {ban.name for ban in self._bans(test)}
                 if functions and (stand_ins := stand_ins_for(self.tests, test, functions)):
                     self._attempt(
                         test, student, self._with_stand_ins(test, student, place, stand_ins)
@@ -131,11 +133,29 @@ class Scoring:
         """Yield each test that is short of full marks at each kind of place, from top to bottom."""
         for kind in kinds:
             found = [
-                (test, place)
+                (test, self._place_under_a_ban(test, student) or place)
                 for test in self._short()
                 if (place := kind(test, student)) is not None
             ]
             yield from sorted(found, key=lambda pair: pair[1])
+
+    def _bans(self, test: Test) -> list[Ban]:
+        return [ban for ban in self.work.plan.given_bans if test.cell.id in ban.tests]
+
+    def _place_under_a_ban(self, test: Test, student: Student) -> int | None:
+        """Return the only place for an answer that names something banned, or None for another.
+
+        Further up the ban is not yet in force, and further down a cell may import the name again.
+        """
+        bans = self._bans(test)
+        if not bans or not test.model.functions:
+            return None
+        reached = student.history(student.end).reach(test.names)
+        cells = {ban.cell for ban in bans if ban.name in reached}
+        steps = enumerate(student.reading.steps, start=1)
+        places = [place for place, step in steps if step.cell in cells and not step.is_own]
+        own_places = _check(test, student) or 0, _definition(test, student) or 0
+        return max(*places, *own_places) if places else None
 
     def _with_stand_ins(
         self, test: Test, student: Student, place: int, stand_ins: StandIns
@@ -225,6 +245,8 @@ class Scoring:
 
     def _mark(self, test: Test) -> Mark:
         best, attempts = self.best[test], self.seen_in[test, self.fullest]
+        if why := doubts.of_an_unseen_change(best, self.work.plan):
+            return replace(best.mark, score=None, full=False, findings=[], held=why)
         if best.mark.full and not best.replaced:
             return best.mark
         failed = self._failed_before(test)

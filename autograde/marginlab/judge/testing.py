@@ -11,11 +11,15 @@ from functools import cache
 from types import CodeType, ModuleType
 from typing import Any
 
-import numpy as np
-
 from marginkit.plain import plain
 from marginlab.course import bans
-from marginlab.course.code import names_needed_by, names_set_by, statements, without_magics
+from marginlab.course.code import (
+    idle_cell_magic,
+    names_needed_by,
+    names_set_by,
+    statements,
+    without_magics,
+)
 from marginlab.course.live import is_autotest, plain_tests
 from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan
@@ -24,6 +28,7 @@ from marginlab.exercises import record
 from marginlab.exercises.record import Record, Scorer
 from marginlab.sandbox.process import Sandbox, Stopped
 from marginlab.sandbox.seeding import seed, seeded
+from marginlab.sandbox.sharing import can_change
 
 from . import live_verdicts, verdicts
 from .answers import Answers, Proxy, Trace
@@ -32,7 +37,6 @@ from .readings import Work, model_reading
 from .result import Mark
 from .student import Account, Student
 
-CONTAINERS = list, dict, set, np.ndarray
 DISAGREEMENT = (
     "The notebook's model answer does not agree with its exercise. If you have changed the"
     " exercise, change the question and the model answer in source/ too."
@@ -176,6 +180,8 @@ class Tests:
             return " and ".join(acts)
         if fails and model.passes_an_object:
             return "passes a function or an object to the student's code"
+        if fails and model.unseen_changes:
+            return f"looks for a change in an object of the type {min(model.unseen_changes)}"
         if fails and model.opaque_kind and not model.records:
             return f"looks into an object of the type {model.opaque_kind}"
         return ""
@@ -185,6 +191,9 @@ class Tests:
         uses_value = not live_verdicts.is_no_mark(tested, cell)
         mark = live_verdicts.mark(self.plan, cell, tested, set(), uses_value)
         fault = self._fault(cell, mark, live_verdicts.for_the_instructor(cell, tested))
+        if magic := idle_cell_magic(cell.text):
+            cause = f"{magic} does nothing where students' code runs, so any answer would pass."
+            fault = verdicts.at_fault(cell, f"{cause} Write the test in Python.")
         names = frozenset(self._answers_behind(cell))
         return Test(cell, Trace(), answers.place, names, fault, "", True, uses_value)
 
@@ -239,7 +248,7 @@ class Tests:
         body, last_line = compiled(cell.text, cell.id)
         token, answers = record.judge.set(grade), names.answers
         ours = names.keys() & names_needed_by(cell.text)
-        answers.shared = {name: names[name] for name in ours if isinstance(names[name], CONTAINERS)}
+        answers.shared = {name: names[name] for name in ours if can_change(names[name])}
         try:
             with cpu_limit(max(self.plan.limits.submission_seconds, 5)):
                 exec(body, names)

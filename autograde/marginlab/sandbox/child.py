@@ -11,8 +11,6 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, NoReturn
 
-import numpy as np
-
 from marginkit.outcome import Outcome, attempt
 from marginkit.plain import encode
 from marginkit.sentences import Finding, Say
@@ -23,7 +21,7 @@ from .live import run_test
 from .messages import CallOnCases, CallOnce, Found, Kind, LookUp, Request, RunCell, RunTest
 from .outputs import WatchCell, watch
 from .seeding import seed, seeded
-from .sharing import describe_result
+from .sharing import describe_result, parts_of, snapshot
 from .shell import Notebook
 from .stand_ins import StandIn
 
@@ -82,13 +80,13 @@ class Child:
         names, count = self.notebook.names, len(request.args)
         function: Any = names.get(request.name)
         stand_ins = self.notebook.stand_ins(request.stand_ins)
-        before = {name: _snapshot(names[name]) for name in request.shared if name in names}
-        passed: list[Any] = []
+        before = {name: snapshot(names[name]) for name in request.shared if name in names}
+        passed: list[tuple[Any, Any]] = []
         result = None
 
         def call(*copies: Any) -> Any:
             nonlocal result
-            passed.extend(copies)
+            passed.extend((part, snapshot(part)) for part in parts_of(copies))
             keywords = dict(zip(request.keywords, copies[count:], strict=True))
             value = function(*copies[:count], **keywords)
             result = describe_result(value, copies)
@@ -98,8 +96,8 @@ class Child:
             outcome = self.attempt(call, [*request.args, *request.keywords.values()])
         dropped = any(one.dropped_an_argument for one in stand_ins.values())
         shared = {name: names.get(name) for name in before}
-        changed = {name: now for name, now in shared.items() if _snapshot(now) != before[name]}
-        arguments = passed if outcome.changed else []
+        changed = {name: now for name, now in shared.items() if snapshot(now) != before[name]}
+        arguments = {at: part for at, (part, was) in enumerate(passed) if snapshot(part) != was}
         return [outcome.to_json(), dropped, encode(arguments), encode(changed), result]
 
     @contextmanager
@@ -144,10 +142,6 @@ class Child:
             self.send(Kind.STOPPED, vars(cause))
         finally:
             os._exit(0)
-
-
-def _snapshot(value: Any) -> bytes | str:
-    return value.tobytes() if isinstance(value, np.ndarray) else repr(encode(value))
 
 
 class Sink(io.TextIOBase):

@@ -1,5 +1,6 @@
 """Runs a live test among the notebook's names, and says how it ended."""
 
+import dis
 import numbers
 import traceback
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import numpy as np
 from marginkit.outcome import Outcome, failure
 from marginlab.course.parsing import Unparsed
 
+from .complaints import CELL
 from .messages import WHOLE_CELL, RunTest, Tested
 from .shell import Notebook, is_displayed
 
@@ -51,10 +53,25 @@ def _of_an_error(error: BaseException, filename: str, notebook: Notebook) -> Tes
     return Tested(
         failure=failure(error),
         kind=type(error).__name__,
+        is_a_verdict=_is_a_verdict(error, notebook),
         message=_first_line(str(error)),
         line=next((line for file, line in places if file == filename), WHOLE_CELL),
         missing=getattr(error, "name", None) or "" if is_missing else "",
     )
+
+
+def _is_a_verdict(error: BaseException, notebook: Notebook) -> bool:
+    """Whether this is a failed assertion, or comes from a `raise` in the instructor's code."""
+    if isinstance(error, AssertionError) or type(error).__name__ == "Failed":  # as in pytest
+        return True
+    last = error.__traceback__
+    assert last
+    while last.tb_next:
+        last = last.tb_next
+    code = last.tb_frame.f_code
+    is_in_the_notebook = code.co_filename.startswith((CELL, notebook.home))
+    is_raise = dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    return is_raise and is_in_the_notebook and code.co_filename not in notebook.own_cells
 
 
 def _of_a_value(value: Any) -> Tested:

@@ -89,6 +89,7 @@ class Tested:
     failure: Outcome | None = None  # the exception, or the cause if it was stopped
     stopped: bool = False
     kind: str = ""  # the exception's own class
+    is_a_verdict: bool = False  # the test or its helper raised it on purpose, as `assert` does
     message: str = ""  # the first line of its text
     line: int = WHOLE_CELL  # of the test, at which it was raised
     missing: str = ""  # the name that the test itself did not find, if that was the error
@@ -106,6 +107,7 @@ class Tested:
             failure=None if failure is None else Outcome.from_json(failure),
             stopped=bool(data["stopped"]),
             kind=clip(str(data["kind"])),
+            is_a_verdict=bool(data["is_a_verdict"]),
             message=clip(str(data["message"])),
             line=int(data["line"]),
             missing=clip(str(data["missing"])),
@@ -193,7 +195,7 @@ class CallOnCases:
 
 @dataclass(frozen=True)
 class CalledOnce(Called):
-    arguments: list[Any]  # as the function left them, keywords last; empty if it changed none
+    arguments: dict[Any, Any]  # those of their `sharing.parts_of` that it changed, by number
     shared: dict[Any, Any]  # those of the shared variables that it changed
     result: Any  # for `sharing.rebuild_result`
 
@@ -213,7 +215,9 @@ class CallOnce:
     def read(self, reply: Any) -> CalledOnce:
         outcome, dropped, arguments, shared, result = reply
         outcomes = [Outcome.from_json(outcome)]
-        return CalledOnce(outcomes, bool(dropped), [*decode(arguments)], {**decode(shared)}, result)
+        return CalledOnce(
+            outcomes, bool(dropped), {**decode(arguments)}, {**decode(shared)}, result
+        )
 
 
 Request = RunCell | RunTest | LookUp | CallOnCases | CallOnce

@@ -3,11 +3,52 @@
 The child describes those effects as plain data, and the judge repeats them on the test's objects.
 """
 
-from collections.abc import Callable, Sequence
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
+from numbers import Number
+from types import ModuleType
 from typing import Any
 
 import numpy as np
+
+from marginkit.plain import DTYPES, encode
+
+CONTAINERS = list, dict, set, np.ndarray
+CONSTANTS = Number, str, bytes, np.generic, range, frozenset, type(None), ModuleType
+
+
+def parts_of(values: Iterable[Any]) -> Iterator[Any]:
+    """Yield whatever a function could change in these values: containers, and objects in them.
+
+    A copy of the values has its parts in the same order.
+    """
+    for value in values:
+        if can_change(value):
+            yield value
+        if isinstance(value, list | tuple | dict):
+            yield from parts_of(value.values() if isinstance(value, dict) else value)
+
+
+def can_change(value: Any) -> bool:
+    return not (isinstance(value, (tuple, *CONSTANTS)) or callable(value))
+
+
+def is_container(part: Any) -> bool:
+    """Whether a change to this part can travel as plain data."""
+    if isinstance(part, np.ndarray):
+        return part.dtype.kind in DTYPES and part.ndim > 0
+    return isinstance(part, CONTAINERS)
+
+
+def snapshot(part: Any) -> Any:
+    """Return something that differs after the part was changed."""
+    if not is_container(part):
+        try:
+            return pickle.dumps(part)
+        except Exception:  # an open file, say. An object's own code may raise anything here
+            return None
+    return (part.shape, part.tobytes()) if isinstance(part, np.ndarray) else repr(encode(part))
 
 
 def describe_result(value: Any, arguments: Sequence[Any]) -> list[Any] | None:
@@ -44,11 +85,8 @@ def rebuild_result(description: Any, arguments: Sequence[Any], value: Any) -> An
 
 def change_in_place(original: Any, changed: Any) -> Callable[[], Any]:
     """Do to a test's object what the function did to its copy. Return a function that undoes it."""
-    if isinstance(original, tuple) and isinstance(changed, tuple):
-        undo = [change_in_place(*pair) for pair in zip(original, changed, strict=False)]
-        return lambda: [one() for one in undo]
     before = copy(original)
-    if type(original) is not type(changed):
+    if not isinstance(original, type(changed)):
         pass
     elif isinstance(original, np.ndarray):
         if original.size == changed.size and original.flags.writeable:

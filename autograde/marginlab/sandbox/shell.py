@@ -18,6 +18,7 @@ from traitlets.config import Config
 
 from marginkit.outcome import Outcome, failure
 from marginlab.course import parsing
+from marginlab.course.code import IDLE_MAGICS
 from marginlab.course.parsing import UNREADABLE, Unparsed
 
 from . import figures
@@ -25,10 +26,6 @@ from .complaints import CELL, Complaints
 from .messages import NO_REPAIR, WHOLE_CELL, CellRan, Repair, RunCell, StandIns, Statement
 from .stand_ins import StandIn, own_modules, parameters_of
 
-IDLE_MAGICS = """
-    pip conda mamba uv timeit matplotlib load_ext reload_ext autoreload aimport debug pdb
-    bash sh script
-"""
 DEFINITIONS = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
 IMMUTABLE = bool, int, float, complex, str, type(None), type(...)
 MISSING = object()
