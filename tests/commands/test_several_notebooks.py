@@ -13,6 +13,7 @@ import pytest
 from classroom import Classroom, cell, nbgrader_cell
 from marginlab.course.rubric import change_wording, rubric_of
 from marginlab.errors import Held, Refused
+from marginlab.files import FEEDBACK_KEY
 from marginlab.judge import choice
 from marginlab.judge.submission import Submission, notebooks_in
 from marginlab.lms.belonging import Exercises
@@ -21,6 +22,7 @@ from marginlab.marks.gradebook import Book
 from marginlab.marks.standing import standings
 from marginlab.marks.workbook import saving, shares
 from marginlab.pages import overview
+from marginlab.plugins.exchange import Collect
 
 TEST = """check("f")
 ### BEGIN HIDDEN TESTS
@@ -158,6 +160,25 @@ def test_each_notebook_is_marked_on_its_own(graded, student, scores, status):
 def test_a_hold_names_its_notebook(graded):
     assert standing(graded, "damaged").why.startswith("For triple.ipynb: triple.ipynb cannot")
     assert "but attempt 1 has it" in standing(graded, "in-turns").why
+
+
+def test_an_earlier_submission_on_the_hub_takes_back_the_zero_of_a_missing_notebook(hw, tmp_path):
+    first, last = "2027-01-01 09:00:00.000000 UTC", "2027-01-02 09:00:00.000000 UTC"
+    paperwork = {"timestamp.txt": last, FEEDBACK_KEY: "key"}
+    hand_in(hw, "early", paperwork)
+    hw.run("grade", "--jobs", 1)
+    assert standing(hw, "early").status == "final"
+    inbound = tmp_path / "exchange/course/inbound"
+    put(inbound / f"early+hw+{first}+a", {"triple.ipynb": triple(hw), "timestamp.txt": first})
+    put(inbound / f"early+hw+{last}+b", {"double.ipynb": double(hw), **paperwork})
+    folders = hw.assignment.course.folders
+    folders.course_id, folders.assignment_id = "course", "hw"
+    for _ in range(2):
+        Collect(coursedir=folders, root=str(tmp_path / "exchange"), check_owner=False).start()
+    assert [path.name for path in hw.assignment.path("attempts", "early").iterdir()] == ["1"]
+    assert standing(hw, "early").status == "stale"
+    hw.run("grade", "--jobs", 1)
+    assert "but attempt 1 has it" in standing(hw, "early").why
 
 
 def test_a_hand_mark_outlasts_a_new_notebook(graded):

@@ -77,6 +77,12 @@ def test_a_corrected_module_is_regraded_though_its_pyc_looks_current(room):
     assert score(room) == ("final", "28.0")
 
 
+def test_a_package_that_has_a_syntax_error_leaves_no_mark_final(room):
+    with (room.root / "exercises/ps1/__init__.py").open("a") as package:
+        package.write("(\n")
+    assert score(room) == ("stale", "")
+
+
 def test_comments_and_another_assignments_modules_change_nothing(room, capsys):
     (room.root / MODULE).write_text('"""Reworded."""\n\nfrom .slack import *  # a comment\n')
     (room.root / "exercises/second/other.py").write_text("changed = True")

@@ -311,6 +311,27 @@ def test_an_assignment_in_r_never_moves(root):
         Course.open(root).assignment("hw-r")
 
 
+def test_only_an_import_in_code_makes_an_assignment_ours(root):
+    work = homework()
+    work["cells"].append(cell("The next homework is\nfrom marginlab.", "markdown"))
+    save(root / "work/master/hw2/hw.ipynb", work)
+    assert "hw2" not in Course.open(root).assignments()
+    work["cells"].append(cell("import math\nimport marginkit"))
+    save(root / "work/master/hw2/hw.ipynb", work)
+    assert "hw2" in Course.open(root).assignments()
+
+
+def test_the_courses_own_delimiters_still_hide_a_test_beside_our_kit(root, capsys):
+    cells = [*homework()["cells"], cell("import marginkit")]
+    save(root / "work/master/hw2/hw.ipynb", notebook(*cells))
+    assert run(root, "generate", "hw2") == 0
+    assert "double(21)" not in (root / "work/release/hw2/hw.ipynb").read_text()
+    usual = "### BEGIN HIDDEN TESTS\nassert double(1) == 2\n### END HIDDEN TESTS"
+    save(root / "work/master/hw2/hw.ipynb", notebook(*cells, nbgrader_cell("more", usual, 1)))
+    assert run(root, "generate", "hw2") == 2
+    assert "has both `GEHEIM AN` and `BEGIN HIDDEN TESTS`" in "".join(capsys.readouterr())
+
+
 def test_the_refusal_gives_the_line_that_moves_an_assignment(root, capsys):
     assert run(root, "generate", "hw2") == 2
     Classroom(root).configure(capsys.readouterr().err.splitlines()[-1].strip())

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from glob import escape
@@ -17,8 +18,9 @@ from marginlab.errors import Refused
 from marginlab.files import RESULT
 
 from .literal_paths import CONFIG, glob_in_course
+from .notebook import Cell, read_cells
 
-OUR_IMPORT = re.compile(rb"\b(from|import) (marginkit|marginlab)\b")
+OUR_IMPORT = re.compile(r"(?m)^[ \t]*(from|import) +(marginkit|marginlab)\b")
 
 
 def is_shared(config: Config) -> bool:
@@ -95,7 +97,13 @@ class Sharing:
 
     def uses_marginlab(self, name: str) -> bool:
         """Return whether the assignment imports our kit or our exercises, as each of ours does."""
-        return any(OUR_IMPORT.search(path.read_bytes()) for path in self._notebooks(name))
+        return any(cell.is_code and OUR_IMPORT.search(cell.text) for cell in self.cells(name))
+
+    def cells(self, name: str) -> Iterator[Cell]:
+        """Yield the cells of those of an assignment's source notebooks that can be read."""
+        for path in self._notebooks(name):
+            with suppress(ValueError):
+                yield from read_cells(path)
 
     def _moved(self) -> list[str]:
         return self._listed("Marginlab", "moved") + self._listed("Tests", "live_objects")

@@ -56,9 +56,9 @@ def _blind_spots(tests: Tests) -> Iterator[str]:
     if ids := [id for id in kinds if kinds[id]]:
         plan, types = tests.plan, " or ".join(sorted(set().union(*kinds.values())))
         yield (
-            f"In {', '.join(ids)}, an answer could change an object of the type {types}, and the test"
-            " would not see it. A person has to mark each answer that does so, unless you allow"
-            f" live objects with {setting_for([*plan.live_assignments, plan.folder.name])}."
+            f"In {', '.join(ids)}, an answer could change an object of the type {types}, and"
+            " the test would not see it. A person has to mark each answer that does so, unless you"
+            f" allow live objects with {setting_for([*plan.live_assignments, plan.folder.name])}."
         )
 
 

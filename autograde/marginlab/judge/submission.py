@@ -45,7 +45,7 @@ class Submission:
         if is_missing and self.others(notebook):
             if places := [*(name for name in pool if _own_texts(notebook, pool[name])), *places]:
                 raise Held(Say.MAY_BE_ELSEWHERE(files=_list(places)))
-            if number := self._attempt_with(notebook):
+            if number := self.attempt_with(notebook):
                 raise Held(Say.IN_ANOTHER_ATTEMPT(number=number))
             return None
         for name, cells in pool.items():
@@ -139,7 +139,7 @@ class Submission:
             owners[name] = list(dict.fromkeys([*stays, *chosen_for]))
         return owners
 
-    def _attempt_with(self, notebook: Plan) -> str:
+    def attempt_with(self, notebook: Plan) -> str:
         """Return the number of another attempt with work for a notebook, or "".
 
         A student may hand in each notebook by itself, and an LMS takes each for a new attempt.

@@ -129,6 +129,12 @@ class Shelf:
         numbered = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
         write(next(one for one in itertools.chain([path], numbered) if not one.exists()), data)
 
+    def keep_folder(self, folder: Path) -> None:
+        """Shelve a copy of an attempt that has no receipt, unless it is there already."""
+        files = files_of(folder)
+        if all(files_of(kept) != files for kept in self.kept()):
+            self._draft(None, files).rename(self._vacancy())
+
     def restore(self, number: int) -> None:
         """Make a kept attempt the one that counts, and keep the one that did."""
         if not (folder := self.earlier / str(number)).is_dir():
@@ -205,14 +211,15 @@ class Shelf:
         kept = map(read_receipt, self.earlier.glob("[0-9]*"))
         return [other for other in kept if other and _same(receipt, other)]
 
-    def _draft(self, receipt: Receipt, files: dict[str, bytes]) -> Path:
+    def _draft(self, receipt: Receipt | None, files: dict[str, bytes]) -> Path:
         draft = self.earlier / DRAFT
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         for name, data in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(data)
-        write_receipt(draft, receipt)
+        if receipt:
+            write_receipt(draft, receipt)
         return draft
 
     def _vacancy(self) -> Path:

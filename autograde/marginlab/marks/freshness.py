@@ -5,6 +5,7 @@ from marginlab.course.version import UPGRADE
 from marginlab.errors import Refused
 from marginlab.judge.fingerprint import engine, is_current
 from marginlab.judge.result import Result, read_result
+from marginlab.judge.submission import Submission
 
 from .gradebook import Book, Entry
 from .migration import can_be_carried
@@ -19,7 +20,13 @@ def current_result(assignment: Assignment, student: str, entry: Entry) -> Result
     if result is None or result.fingerprint != entry.fingerprint:
         return None
     work = assignment.path("submitted", student)
-    return result if is_current(result, assignment.plan, work) else None
+    if not is_current(result, assignment.plan, work):
+        return None
+    # The 0 for a missing notebook holds only while no other attempt has that notebook.
+    missing = {name for name, notebook in result.notebooks.items() if notebook.is_missing}
+    submission = Submission(assignment.plan, work, {}, assignment.path("attempts", student))
+    found = (submission.attempt_with(one) for one in assignment.plan.graded if one.name in missing)
+    return None if any(found) else result
 
 
 def waiting(assignment: Assignment, book: Book) -> list[str]:

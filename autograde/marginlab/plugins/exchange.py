@@ -1,5 +1,6 @@
 """The instructor's side of the hub's exchange. Students use nbgrader's own classes."""
 
+import glob
 import os
 import stat
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from marginlab import files
 from marginlab.course import version
 from marginlab.course.folders import Assignment
 from marginlab.errors import Refused
+from marginlab.judge.submission import notebooks_in
+from marginlab.lms.shelf import Shelf
 from marginlab.pages import feedback
 
 from .marking import chosen, reported
@@ -52,11 +55,36 @@ class Collect(PrivateCourse, default.ExchangeCollect):
             else:
                 self.src_records.append(record)
 
+    def copy_files(self) -> None:
+        """nbgrader takes one submission. Keep the earlier ones that have a notebook which it lacks.
+
+        The judge then holds that notebook, where it would have given 0.
+        """
+        super().copy_files()
+        course, name = self.coursedir, self.coursedir.assignment_id
+        source = Path(course.format_path(course.source_directory, ".", name))
+        if len([*source.glob("[!.]*.ipynb")]) < 2:
+            return
+        for student in (record["username"] for record in self.src_records):
+            steps = course.submitted_directory, "attempts"
+            shelf = Shelf(*(Path(course.format_path(step, student, name)) for step in steps))
+            for folder in self._submitted_before(student, shelf.current):
+                if notebooks_in(folder).keys() - notebooks_in(shelf.current).keys():
+                    shelf.keep_folder(folder)
+
+    def _submitted_before(self, student: str, collected: Path) -> Iterator[Path]:
+        """Yield a student's folders in the exchange that are older than the collected one."""
+        time = self.coursedir.get_existing_timestamp(str(collected))
+        start = glob.escape(f"{student}+{self.coursedir.assignment_id}+")
+        for folder in sorted(Path(self.inbound_path).glob(f"{start}*/")):
+            is_older = time and self._path_to_record(str(folder))["timestamp"] < time
+            if is_older and not _has_a_link(folder):
+                yield folder
+
     def _why_not(self, student: str, name: str) -> str:
         """Return why collecting this submission would leak or destroy something, if it would."""
         folder, course = Path(self.inbound_path, name), self.coursedir
-        # `nbgrader submit` leaves no link, and `collect` would follow one with our rights.
-        if folder.is_symlink() or any(path.is_symlink() for path in folder.rglob("*")):
+        if _has_a_link(folder):
             return "It has a link in it, which may lead to files that are not the student's."
         have = Path(course.format_path(course.submitted_directory, student, course.assignment_id))
         if have.is_dir() and not (have / files.FEEDBACK_KEY).exists():
@@ -99,6 +127,11 @@ class ReleaseFeedback(PrivateCourse, default.ExchangeReleaseFeedback):
         name = f"{student}+{assignment.name}+{_paperwork(submitted / files.TIMESTAMP)}"
         inbound = Path(self.course_path, "inbound")
         return (folder for folder in inbound.glob("*") if folder.name.startswith(name))
+
+
+def _has_a_link(folder: Path) -> bool:
+    """`nbgrader submit` leaves no link, and `collect` would follow one with our rights."""
+    return folder.is_symlink() or any(path.is_symlink() for path in folder.rglob("*"))
 
 
 def _paperwork(path: Path) -> str:

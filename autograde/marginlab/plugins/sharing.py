@@ -34,7 +34,11 @@ from marginlab.marks.standing import standings
 from . import exchange, use_our_converters
 
 # Our notebooks have nbgrader's usual delimiters, and their checks know its usual stubs.
-NOTATION = "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme"
+NOTATION = {
+    "ClearSolutions": ("begin_solution_delimeter", "BEGIN SOLUTION"),
+    "ClearHiddenTests": ("begin_test_delimeter", "BEGIN HIDDEN TESTS"),
+    "ClearMarkScheme": ("begin_mark_scheme_delimeter", "BEGIN MARK SCHEME"),
+}
 OUR_EXCHANGE = {
     default.ExchangeReleaseAssignment: exchange.ReleaseAssignment,
     default.ExchangeCollect: exchange.Collect,
@@ -84,9 +88,9 @@ def _convert(converter: Any) -> None:
     failures = []
     for is_ours in _one_by_one(converter, names):
         one = copy(converter) if len(names) > 1 else converter
-        if is_ours:
-            _make_ours(one)
         try:
+            if is_ours:
+                _make_ours(one)
             _start_converter(one)
         except NbGraderException as error:
             failures.append(error)
@@ -105,9 +109,28 @@ def _make_ours(converter: Any) -> None:
     use_our_converters(ours)
     converter.update_config(ours)  # this gives the converter a copy of the course's settings
     folders = converter.coursedir
-    if Sharing(folders, converter.config).uses_marginlab(folders.assignment_id):
-        for section in NOTATION:
+    sharing, name = Sharing(folders, converter.config), folders.assignment_id
+    if not sharing.uses_marginlab(name):
+        return
+    lines = [line for cell in sharing.cells(name) for line in cell.text.split("\n")]
+    for section, (setting, usual) in NOTATION.items():
+        own = converter.config.get(section, {}).get(setting, usual)
+        # A region with the delimiter that is not in force would go out to the students.
+        if not any(_is_a_delimiter(line, own) and usual not in line for line in lines):
             converter.config.pop(section, None)
+        elif any(usual in line and own not in line for line in lines):
+            cause = (
+                f"{name} has both `{own}` and `{usual}`, and nbgrader removes only one kind of"
+                " region. Use the same delimiters in all of its cells."
+            )
+            converter.log.error("%s", cause)
+            raise NbGraderException(cause)
+
+
+def _is_a_delimiter(line: str, delimiter: str) -> bool:
+    """Whether a line has the delimiter, and no word before it as a sentence or code would."""
+    before, found, _ = line.partition(delimiter)
+    return bool(found) and not any(map(str.isalnum, before))
 
 
 def _exchange(command: Any, stock: Any, ours: Any) -> Any:
