@@ -16,7 +16,7 @@ from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan
 from marginlab.errors import Refused
 from marginlab.judge.result import read_result
-from marginlab.publish import requirements
+from marginlab.publish import handout, requirements
 
 MODEL = "class Box:\n    size = 3\nbox = Box()\ndef apply(f):\n    return f(2)"
 TESTS = {
@@ -113,6 +113,18 @@ def test_all_are_named_at_once_and_not_installed_is_told_from_not_listed(tmp_pat
         " source/hw/requirements.txt, one on each line.",
         "absent and opencv-python are not installed here. Run `pip install absent opencv-python`.",
     ]
+
+
+def test_a_module_that_a_cell_writes_is_no_package(tmp_path):
+    given = "%%writefile -a tools/mine.py\nsize = 1"
+    assert lacking(tmp_path, given, "import tools.mine, mine", ("hw",)) == []
+
+
+@pytest.mark.parametrize("marker", ["=== BEGIN MARKING SCHEME ===", "begin mark scheme"])
+def test_a_mark_scheme_with_a_misspelt_marker_does_not_go_out(marker):
+    (leak,) = handout.leaks([], {"The cell task": f"Plot it.\n{marker}\nThe peak is at 3."})
+    assert "still has a mark scheme" in leak
+    assert not any(handout.leaks([], {"README.md": "We will send mark schemes later."}))
 
 
 def test_a_new_file_has_to_list_what_was_allowed_without_one(tmp_path):

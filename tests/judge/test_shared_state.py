@@ -141,7 +141,7 @@ BANS = [
     nbgrader_cell("root", "def root(x):\n    return x ** 0.5"),
     given("ban_between", "del mean\nmath.sqrt = None"),
     asserts("average", "assert average([1, 3]) == 2"),
-    asserts("root", "assert root(4) == 2"),
+    asserts("root", "import math as m\nassert root(4) == m.sqrt(4)"),
     nbgrader_cell("slow", "def slow(n):\n    return sum(range(n))"),
     asserts("slow", "assert slow(3) == 3"),
     given("ban_an_answer", "del slow"),
@@ -212,6 +212,9 @@ LIVE = [
         + HIDDEN("cases += [1554]")
         + "\nfor n in cases:\n    assert half(n) * 2 == n, f'It is {n / 2}.'",
     ),
+    nbgrader_cell("tidy", "def tidy(v):\n    v.sort()\nn = 1"),
+    asserts("no_value", "assert n == 1\ntidy([2, 1])"),
+    nbgrader_cell("again", "n = 2"),
 ]
 LIVE[5]["metadata"]["nbgrader"] |= {"grade": True, "points": 1}
 
@@ -243,6 +246,18 @@ def test_an_answer_cell_that_was_moved_or_copied_below_its_test_goes_to_a_person
         assert live.scores(cells)["ban"] is None
     both = f"{root['source']}\n{rest[0]['source']}"
     assert live.scores(live.cells(root="", hyp=both))["ban"] is None
+
+
+def test_a_value_that_the_model_lacks_and_nbgrader_ignores_is_no_mark(live):
+    tidy = "def tidy(v):\n    v.sort()\n    return False\nn = 1"
+    assert live.scores(tidy=tidy) == {"show": None}
+
+
+def test_a_copy_of_a_test_that_was_pasted_further_down_gives_no_zero(live):
+    cells = live.cells()
+    assert live.scores([*cells, cells[-2]]) == {"show": None}
+    wrong = live.cells(tidy="def tidy(v): pass\nn = 3")
+    assert live.scores([*wrong, wrong[-2]]) == {"show": None, "no_value": 0}
 
 
 def test_a_test_that_would_not_run_is_refused(tmp_path_factory, confinement):

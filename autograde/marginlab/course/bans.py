@@ -34,6 +34,7 @@ class Ban:
 
     cell: Cell
     target: str  # `KMeans`, or `np.linalg.norm`
+    line: int  # at which its statement begins
     code: str  # it may run a second time
     tests: frozenset[str]  # the ids of those below it, until the source sets the name again
 
@@ -56,8 +57,15 @@ def in_given_cells(source: list[Cell]) -> list[Ban]:
                 is_a_tool = owner in (imported if dot else existing | defined)
                 if is_a_tool and not _sets(body[at + 1 :], target):
                     tests = frozenset(_tests_until_it_is_set(code[index + 1 :], target))
-                    found.append(Ban(cell, target, again, tests))
+                    found.append(Ban(cell, target, statement.lineno, again, tests))
     return found
+
+
+def leaving_modules_whole(cell: Cell, bans: Iterable[Ban]) -> str:
+    """Return a cell's code without its bans in modules, which the judge needs for itself too."""
+    lines = {ban.line for ban in bans if ban.cell == cell and ban.name != ban.target}
+    kept = (ast.unparse(one) for one in statements(cell.text) if one.lineno not in lines)
+    return "\n".join(kept) if lines else cell.text
 
 
 def _taken_away(statement: ast.stmt, existing: set[str]) -> Iterator[tuple[str, str]]:

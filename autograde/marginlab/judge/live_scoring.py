@@ -2,8 +2,8 @@
 
 In the first reading each test runs once, at its place, as in nbgrader. The judge cannot see what a
 live test looks at, so it gives fewer second chances than `scoring` does: it reads on after an error
-in the student's own cells, and it runs their code in Markdown cells. Where anything else would earn
-more, a person decides.
+in the student's own cells, it runs their code in Markdown cells, and it leaves out pasted copies of
+our cells. Where anything else would earn more, a person decides.
 """
 
 from collections.abc import Iterator
@@ -50,6 +50,9 @@ class LiveScoring:
                     self.held[attempt.test] = TWO_VALUES
                 else:
                     self.best[attempt.test] = attempt
+        if self._short() and (unpasted := placing.without_copies(self.work)):
+            reading = placing.live_reading(unpasted, self.fullest.reading.repairs)
+            self.best |= {attempt.test: attempt for attempt in self._gains(self._student(reading))}
         for why, reading in self._doubtful_readings():
             self.held |= {attempt.test: why for attempt in self._gains(self._student(reading))}
         return {test.cell.id: self._mark(test) for test in self.tests}
@@ -62,7 +65,7 @@ class LiveScoring:
 
     def _attempt(self, test: Test, student: Student) -> Attempt:
         tested, answers = live_verdicts.ending(student, test.cell)
-        mark = live_verdicts.mark(self.work.plan, test.cell, tested, test.names, test.uses_value)
+        mark = live_verdicts.mark(self.work.plan, test.cell, tested, test.names, test.model_ending)
         return Attempt(test, answers, mark)
 
     def _gains(self, student: Student) -> list[Attempt]:

@@ -31,23 +31,25 @@ def ending(student: Student, test: Cell) -> tuple[Tested, Answers]:
     return tested, Answers(student, place, trace=trace)
 
 
-def is_no_mark(tested: Tested, test: Cell) -> bool:
-    """Whether the model's last line is a value that nbgrader passes over, and we would not.
+def _ends_in_a_mark(test: Cell, tested: Tested, model: Tested) -> bool:
+    """Whether the value of a test's last line is its mark. `model` is how the model's test ended.
 
     A test may end with a call such as `model.score(X, y)`, only to show its result.
     """
-    is_full = verdicts.of_a_value(test, Trace(), tested.value).full
-    return not is_full and not tested.is_partial_credit
+    if model.value is None:
+        return tested.is_partial_credit
+    return model.is_partial_credit or verdicts.of_a_value(test, Trace(), model.value).full
 
 
-def mark(plan: Plan, test: Cell, tested: Tested, names: set[str], uses_value: bool) -> Mark:
+def mark(plan: Plan, test: Cell, tested: Tested, names: set[str], model: Tested) -> Mark:
     """Return a test's mark. `names` are those that the student was asked to define."""
     lost = Mark(test.id, test.points, 0.0)
     if tested.missing in names or (tested.failure and tested.kind == "NotImplementedError"):
         return replace(lost, findings=BLANK.findings, blank=True)
     if tested.failure or tested.stderr is not None:
         return replace(lost, findings=_findings(plan, test, tested))
-    earned = verdicts.of_a_value(test, Trace(), tested.value if uses_value else None)
+    value = tested.value if _ends_in_a_mark(test, tested, model) else None
+    earned = verdicts.of_a_value(test, Trace(), value)
     return replace(earned, findings=[Say.TEST_FAILED()] if earned.findings else [])
 
 

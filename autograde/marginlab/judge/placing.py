@@ -43,6 +43,14 @@ def has_edits(work: Work) -> bool:
     return work.changes_our_files or any(map(work.plan.is_own, theirs))
 
 
+def without_copies(work: Work) -> Work | None:
+    """Return the work with only the first copy of each test and read-only cell, if it has more."""
+    fixed = {cell.id for cell in work.plan.source if cell.id and _is_fixed(work, cell)}
+    ids = [cell.id for cell in work.cells]
+    cells = [c for at, c in enumerate(work.cells) if c.id not in fixed or ids.index(c.id) == at]
+    return replace(work, cells=cells) if len(cells) < len(work.cells) else None
+
+
 def with_tests_later(
     reading: Reading, work: Work, names: Mapping[str, Collection[str]]
 ) -> Reading | None:

@@ -26,6 +26,7 @@ from marginlab.course.plan import Plan
 from marginlab.errors import Held, Refused
 from marginlab.exercises import record
 from marginlab.exercises.record import Record, Scorer
+from marginlab.sandbox.messages import Tested
 from marginlab.sandbox.process import Sandbox, Stopped
 from marginlab.sandbox.seeding import seed, seeded
 from marginlab.sandbox.sharing import can_change
@@ -63,7 +64,7 @@ class Test:
     fault: Mark | None  # a test that fails the model answers can mark nobody
     need: str = ""  # what it does that takes live objects, if that is known to be its fault
     is_live: bool = False  # it runs in the student's process
-    uses_value: bool = True  # whether the last line of a live test may be its mark
+    model_ending: Tested = Tested()  # of a live test
 
     @property
     def names(self) -> set[str]:
@@ -188,14 +189,13 @@ class Tests:
 
     def _try_the_model_live(self, cell: Cell) -> Test:
         tested, answers = live_verdicts.ending(self.live_model, cell)
-        uses_value = not live_verdicts.is_no_mark(tested, cell)
-        mark = live_verdicts.mark(self.plan, cell, tested, set(), uses_value)
+        mark = live_verdicts.mark(self.plan, cell, tested, set(), tested)
         fault = self._fault(cell, mark, live_verdicts.for_the_instructor(cell, tested))
         if magic := idle_cell_magic(cell.text):
             cause = f"{magic} does nothing where students' code runs, so any answer would pass."
             fault = verdicts.at_fault(cell, f"{cause} Write the test in Python.")
         names = frozenset(self._answers_behind(cell))
-        return Test(cell, Trace(), answers.place, names, fault, "", True, uses_value)
+        return Test(cell, Trace(), answers.place, names, fault, "", True, tested)
 
     def _fault(self, cell: Cell, mark: Mark, remarks: list[str]) -> Mark | None:
         """Return the mark that everybody gets from a test, if the model's `mark` is not full."""
@@ -245,7 +245,7 @@ class Tests:
 
     def _execute(self, cell: Cell, names: Names, grade: Callable[..., float]) -> Any:
         """Run a cell of the source, and return the value of its last line."""
-        body, last_line = compiled(cell.text, cell.id)
+        body, last_line = compiled(bans.leaving_modules_whole(cell, self.plan.given_bans), cell.id)
         token, answers = record.judge.set(grade), names.answers
         ours = names.keys() & names_needed_by(cell.text)
         answers.shared = {name: names[name] for name in ours if can_change(names[name])}

@@ -21,6 +21,7 @@ from marginlab.marks import wording
 from .proving import REMARKS, prove_tests
 
 MARKER = re.compile(r"(?i)#+\s*(begin|end)[\s_-]*(solution|hidden)")
+SCHEME_MARKER = re.compile(r"(?im)^\W*(begin|end)[\s_-]*mark(s|ing)?[\s_-]*scheme")
 REGION = re.compile(r"(?s)BEGIN SOLUTION(.*?)#* *END SOLUTION")
 PICTURE = re.compile(r"!\[[^]]*\]\((?!attachment:)[^)]*\)|<img\b(?![^>]*attachment:)[^>]*>")
 HEADING = re.compile(r"(?m)^#+ +(.+)")
@@ -110,6 +111,8 @@ def leaks(source: list[Cell], texts: Mapping[str, str]) -> Iterator[str]:
     for place, text in texts.items():
         if MARKER.search(text):
             yield f"{place} still has a solution or a hidden test in it. Is its marker misspelt?"
+        elif SCHEME_MARKER.search(text):
+            yield f"{place} still has a mark scheme in it. Is its marker misspelt?"
         elif IMPORTS_THE_GRADER.search(text):
             yield f"{place} imports the grader or the reference, outside a hidden test."
         squeezed = _squeezed(text)

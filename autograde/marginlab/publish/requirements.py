@@ -1,6 +1,7 @@
 """The packages that an assignment imports, against those that it lists and that are installed."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from importlib import metadata
@@ -26,6 +27,7 @@ DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "PyYAML",
 }
+WRITES_A_MODULE = re.compile(r"\A\s*%%(?:write)?file\b.*?([\w/]+\.py)\b")
 
 
 def listed_but_not_installed(plan: Plan) -> list[str]:
@@ -78,7 +80,8 @@ def _needed(plan: Plan, texts: list[str]) -> set[str]:
             found.add(module)
             paths = (path for name, path in own.items() if module in _parts(name))
             texts += [path.read_text("utf-8-sig", errors="replace") for path in paths]
-    ours = {"__main__", "marginkit", *GRADER, *(part for name in own for part in _parts(name))}
+    files = [*own, *(name for cell in plan.source for name in WRITES_A_MODULE.findall(cell.text))]
+    ours = {"__main__", "marginkit", *GRADER, *(part for name in files for part in _parts(name))}
     return found - ours - sys.stdlib_module_names
 
 
