@@ -17,6 +17,11 @@ BAND = "exercises/ps1/section4_band.py"
 WHERE = "from marginlab.exercises import ps1; print(ps1.__file__)"
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 def python(code, folder):
     ran = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
     return ran.stdout + ran.stderr
@@ -112,8 +117,8 @@ def test_a_students_code_cannot_read_them(room):
 
 
 @pytest.fixture(scope="module")
-def graded(new_room):
-    room = new_room()
+def graded(new_short_room):
+    room = new_short_room()
     (room.root / "exercises/ps1/widths.csv").write_text("0.4\n")
     room.hand_in("a")
     room.run("grade")

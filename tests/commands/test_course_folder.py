@@ -15,18 +15,10 @@ from marginlab.course import secret
 from marginlab.errors import Refused
 
 
-@pytest.fixture(scope="module")
-def graded(new_room):
-    room = new_room()
-    room.hand_in("a")
-    room.run("grade")
-    room.mark_written("a")
-    return room
-
-
 @pytest.fixture
-def room(graded, tmp_path):
-    return Classroom(shutil.copytree(graded.root, tmp_path / "course"))
+def room(graded_room):
+    graded_room.mark_written("a")
+    return graded_room
 
 
 def test_a_lost_secret_stops_every_command_until_it_is_restored(room, capsys):
@@ -80,8 +72,8 @@ def test_the_way_out_replaces_a_damaged_secret_and_no_other(room, capsys, monkey
     assert room.exported()["a"]["score"] == "30.0"
 
 
-def test_a_clone_without_graded_work_gets_a_secret(new_room):
-    room = new_room()
+def test_a_clone_without_graded_work_gets_a_secret(new_short_room):
+    room = new_short_room()
     (room.root / secret.FILE).unlink()
     assert room.run("generate") == 0
     assert len(secret.read(room.root)) == 32
@@ -91,6 +83,7 @@ def test_a_course_in_a_folder_with_an_odd_name(template, tmp_path):
     room = Classroom(tmp_path / "*" / "[2027] 机器学习? 100%41 #1 {a}")
     assert cli.main(["init", str(room.root)]) == 0
     room.configure(f"c.Limits.confined = {template.assignment.course.limits.confined}")
+    room.shorten()
     assert room.run("generate") == 0
     room.hand_in("ours")
     assert room.run("grade") == 1

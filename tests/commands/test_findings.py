@@ -27,6 +27,11 @@ ANSWER = "def hinge(margin):\n    ### BEGIN SOLUTION\n    return max(0.0, 1 - ma
 TEST = "### BEGIN HIDDEN TESTS\nfrom marginlab.exercises import losses\nlosses.hinge.grade()\n"
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 def test_advice_is_reworded_without_a_regrade(room, capsys):
     (module := room.root / "exercises/losses.py").write_text(HINGE)
     with room.editing_source() as source:

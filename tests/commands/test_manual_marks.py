@@ -19,6 +19,11 @@ edits = count()
 
 
 @pytest.fixture
+def room(short_room):
+    return short_room
+
+
+@pytest.fixture
 def folder(room):
     return room.hand_in("a")
 

@@ -32,6 +32,11 @@ exec(_marginlab_kit.read(".start.py"), {"archive": _marginlab_kit})"""
 USE = "import tools, marginkit; print(tools.N, open('data/n.txt').read(), marginkit.deep.N)"
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 def handed_out(room):
     return json.loads(room.assignment.outbox(".ipynb").read_bytes())
 
@@ -108,9 +113,9 @@ def test_with_large_files_there_is_only_the_zip(room, capsys):
 
 
 @pytest.fixture(scope="module")
-def first_cell(new_room):
+def first_cell(new_short_room):
     """Makes the first cell of an assignment whose files all hold the number `n`."""
-    room = new_room()
+    room = new_short_room()
     shutil.copytree(room.assignment.path("source"), room.root / "source/other")
 
     def make(n, name=PS1):

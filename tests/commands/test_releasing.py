@@ -72,11 +72,12 @@ CELLS = [
 
 
 @pytest.fixture(scope="module")
-def generated(new_room):
-    room = Classroom(new_room().root, "own")
+def generated(new_short_room):
+    room = Classroom(new_short_room().root, "own")
     (folder := room.root / "source/own").mkdir()
     notebook = {"cells": CELLS, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
     (folder / "own.ipynb").write_text(json.dumps(notebook))
+    (folder / "requirements.txt").write_text("numpy")
     with room.editing_source() as source:
         source["metadata"]["widgets"] = {"state": "TRACE"}
         output = {"output_type": "stream", "name": "stdout", "text": "TRACE"}

@@ -29,6 +29,11 @@ CLASS = [
 ]
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 def enrol(room, lines=CLASS, *options):
     return run(room, "roster", save(room.root / "class.xlsx", lines), *options)
 
@@ -106,7 +111,7 @@ def test_work_that_was_marked_before_the_list_came(room, capsys):
     assert scores(room)[ZHANG] == "0.5" and scores(room)[LI] == "0.75"
 
 
-def test_an_interrupted_move_is_finished_by_the_next_command(room, new_room, monkeypatch):
+def test_an_interrupted_move_is_finished_by_the_next_command(room, new_short_room, monkeypatch):
     names = ["张三", "张三_修改版"]
     collect(room, [f"{name}.ipynb" for name in names])
     mark(room, **{names[0]: 0.25, names[1]: 0.5})

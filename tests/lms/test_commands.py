@@ -2,8 +2,11 @@
 
 import csv
 import json
+import shutil
 
 import pytest
+
+from classroom import CHECKOUT
 
 HEADER = (
     '\ufeffIdentifier,"Full name",Status,Grade,"Maximum grade","Grade can be changed",'
@@ -15,6 +18,11 @@ PEOPLE = {
     "5": ("Dora Draft", "Draft (not submitted) -  - ", WEDNESDAY),
     "7": ("Larry Late", "Submitted for grading - 1 day late -  - ", SATURDAY),
 }
+
+
+@pytest.fixture
+def room(short_room):
+    return short_room
 
 
 @pytest.fixture
@@ -38,6 +46,12 @@ def moodle(room):
     return {f"{row[0]}_{id}_assignsubmission_file/m.ipynb": work for id, row in PEOPLE.items()}
 
 
+def give_full_marks(room):
+    for student in PEOPLE:
+        room.record(student)
+    room.mark_written(*PEOPLE)
+
+
 def uploaded(room):
     assert room.run("export", "--into", "sheet.csv") in (0, 1)
     with room.assignment.outbox("-sheet.csv").open(encoding="utf-8-sig") as file:
@@ -46,8 +60,7 @@ def uploaded(room):
 
 def test_a_moodle_draft_is_held_and_late_work_meets_the_policy(room, collect, moodle, capsys):
     collect(moodle)
-    room.run("grade")
-    room.mark_written(*PEOPLE)
+    give_full_marks(room)
     assert all("worksheet" in row["note"] and not row["score"] for row in room.exported().values())
     assert uploaded(room) == {"4": "100", "7": "100"}
     assert 'tick "Allow updating records' in capsys.readouterr().out
@@ -102,6 +115,7 @@ def test_another_assignments_download_is_refused(room, collect, capsys):
     def download(first_id, *texts):
         return {f"s{i}x_{i}_{first_id + i}_m.ipynb": text for i, text in enumerate(texts, 1)}
 
+    shutil.copytree(CHECKOUT / "source/ps2-scan", room.root / "source/ps2-scan")
     ps1 = json.dumps(room.assignment.handout)
     ps2 = (room.root / "source/ps2-scan/scan.ipynb").read_text("utf-8")
     assert collect(download(10, ps1, ps1, ps2)) == 0
@@ -122,8 +136,7 @@ def test_a_helper_file_is_found_wherever_it_was_put(room, collect, packed):
 
 def test_work_that_changed_in_moodle_after_it_was_collected_is_held(room, collect, moodle):
     collect(moodle, "--sheet", "sheet.csv")
-    room.run("grade")
-    room.mark_written(*PEOPLE)
+    give_full_marks(room)
     sheet = room.root / "sheet.csv"
     sheet.write_text(sheet.read_text("utf-8").replace(WEDNESDAY, SATURDAY), "utf-8")
     assert [uploaded(room), uploaded(room)] == [{"7": "100"}] * 2

@@ -25,8 +25,9 @@ def words(page):
 
 
 @pytest.fixture
-def room(room):
+def room(short_room):
     """101 has half a mark and an unmarked answer, 102 left both blank, and 103 is held."""
+    room = short_room
     for student in "101", "102", "103":
         room.hand_in(student)
     room.record("101", answers=dict.fromkeys(WRITTEN, "My words."), images={WRITTEN[0]: [PICTURE]})

@@ -18,9 +18,9 @@ ANSWERS = {"s101": "Alpha.", "s102": "Beta  is\nright.", "s103": "Beta is right.
 
 
 @pytest.fixture(scope="module")
-def sent(new_room):
+def sent(new_short_room):
     """Ann has the first question's answers in her workbook, and Bo the second's."""
-    room = new_room()
+    room = new_short_room()
     for number, (student, answer) in enumerate(ANSWERS.items()):
         room.hand_in(student)
         room.record(student, answers={WHY: answer, WRITTEN[1]: f"Scale {number % 3}."})
