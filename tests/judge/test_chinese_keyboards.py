@@ -45,3 +45,8 @@ def test_chinese_names_are_code(bench):
     result = bench.judge(blank_written(bench, band_width=f"{code}\n间距 = band_width([3, 4])"))
     assert [mark.score for mark in result.marks if not mark.full] == [0, 0]
     assert not result.notes
+
+
+def test_a_readme_that_notepad_has_saved_again_is_still_ours(bench):
+    readme = (bench.assignment.path("source") / "README.md").read_text("utf-8")
+    assert not bench.judge(bench.solved(), {"README.md": readme.encode("utf-8-sig")}).unread_files

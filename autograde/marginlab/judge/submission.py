@@ -211,11 +211,13 @@ def _is_ours(plan: AssignmentPlan, name: str, found: Mapping[str, Path]) -> bool
         # A student may write answers into the README, and editors change its white space.
         ours = [(plan.folder / title).read_bytes(), *map(str.encode, plan.editions.english)]
         is_small = path.stat().st_size < MB
-        return title != "README.md" or (
-            is_small and path.read_bytes().split() in map(bytes.split, ours)
-        )
+        return title != "README.md" or (is_small and _words(path.read_bytes()) in map(_words, ours))
     originals = (file for ours, file in plan.files.items() if f"/{name}".endswith(f"/{ours}"))
     return any(filecmp.cmp(path, original, shallow=False) for original in originals)
+
+
+def _words(text: bytes) -> list[str]:
+    return text.decode("utf-8-sig", errors="replace").split()
 
 
 def _code(cells: list[Cell]) -> str:
