@@ -10,8 +10,11 @@ import numpy as np
 from exercises.course_material import ITEMS
 from marginlab import simulated
 from marginlab.publish.mutants import mutants
+from spreadsheets import save
+from workflow.jupyter import run_all
 
 RIGHT, WRONG = 0.75, 0.17  # of the answers; the rest are blank
+_ran = {}  # by the assignment's name
 
 
 def answers(assignment, count, seed):
@@ -32,12 +35,30 @@ def answers(assignment, count, seed):
         yield f"s{number:04}", own
 
 
+def after_run_all(assignment):
+    """Return the solved hand-out as Jupyter saves it, with its outputs and pictures."""
+    if assignment.name not in _ran:
+        solved = simulated.filled(assignment, simulated.model_answers(assignment))
+        _ran[assignment.name] = run_all(solved, assignment.path("release"))
+    return _ran[assignment.name]
+
+
 def write_zip(assignment, count, path, seed):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+    """Write a download. Every student's notebook has the outputs of the solved one."""
+    ran = after_run_all(assignment)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for student, own in answers(assignment, count, seed):
-            notebook = json.dumps(simulated.filled(assignment, own), indent=1)
+            filled = simulated.filled(assignment, own)["cells"]
+            pairs = zip(ran["cells"], filled, strict=True)
+            cells = [{**saved, "source": cell["source"]} for saved, cell in pairs]
+            notebook = json.dumps({**ran, "cells": cells}, indent=1)
             archive.writestr(f"{student}/{assignment.notebook.name}", notebook)
     return path
+
+
+def write_class_list(count, path):
+    rows = [[f"s{number:04}", f"Simulated Student {number}"] for number in range(count)]
+    return save(path, [["A simulated class"], ["Student ID", "Name"], *rows])
 
 
 def own_compute(assignment, count, seed):

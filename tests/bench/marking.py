@@ -7,14 +7,19 @@ would fetch from the internet, so its wait here is shorter than a marker's.
 """
 
 import os
+import re
 import shutil
 import statistics
 import time
+from contextlib import contextmanager
 from itertools import cycle, islice
+from pathlib import Path
 from unittest.mock import patch
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
+from bench.peer import Cost
 from classroom import WRITTEN
 from marginlab.marks.gradebook import Book
 from workflow.conftest import BROWSERS, NO_LOOKUPS
@@ -56,6 +61,33 @@ def on_our_page(browser, room, scores):
     return [len(KEYS[score]) for score in scores], waits, first
 
 
+def first_answer(room):
+    """Return the cost of `marginlab mark`, from its start until the first answer is shown."""
+    with browser_beside(room) as browser:
+        began = time.perf_counter()
+        with marking(room) as address:
+            marker = Marker(browser, address, "Simulated marker")
+            marker.reads()
+            seconds = time.perf_counter() - began
+            server = next(one for one in psutil.Process().children() if "mark" in one.cmdline())
+            status = Path(f"/proc/{server.pid}/status").read_text()
+            marker.page.close()
+    return Cost(seconds, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024)
+
+
+@contextmanager
+def browser_beside(room):
+    """Yield Chromium. Meanwhile Jupyter keeps its own files beside the course."""
+    folders = "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTERLAB_SETTINGS_DIR"
+    with (
+        patch.dict(os.environ, dict.fromkeys(folders, str(room.root.parent / "jupyter"))),
+        sync_playwright() as p,
+    ):
+        expect.set_options(timeout=PATIENCE * 1000)
+        path = next(filter(None, map(shutil.which, BROWSERS)))
+        yield p.chromium.launch(executable_path=path, args=[NO_LOOKUPS, "--no-proxy-server"])
+
+
 def in_the_formgrader(browser, room, scores, log):
     """Ctrl+. counts as one key. It saves, and opens the next submission at the same box."""
     keys, waits = [], []
@@ -89,14 +121,7 @@ def rows(room, ours=OURS, theirs=THEIRS):
     """Yields the table's rows for a graded class whose written answers are unmarked."""
     our_scores, their_scores = (list(islice(cycle(SCORES), count)) for count in (ours, theirs))
     beside = room.root.parent
-    folders = "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTERLAB_SETTINGS_DIR"
-    with (
-        patch.dict(os.environ, dict.fromkeys(folders, str(beside / "jupyter"))),
-        sync_playwright() as p,
-    ):
-        expect.set_options(timeout=PATIENCE * 1000)
-        path = next(filter(None, map(shutil.which, BROWSERS)))
-        browser = p.chromium.launch(executable_path=path, args=[NO_LOOKUPS, "--no-proxy-server"])
+    with browser_beside(room) as browser:
         unmarked = shutil.copy(room.root / "gradebook.db", beside / "unmarked.db")
         keys, waits, first = on_our_page(browser, room, our_scores)
         assert marks_given(room) == sorted(our_scores)

@@ -16,8 +16,9 @@ from marginkit.data import two_clouds
 Row = tuple[str, str, str, bool]
 
 TOL = 1e-9
-# Points, the most that `fit` may take as a multiple of SVC's time, and how many sets to draw.
-SIZES = [(48, 2, 15), (5000, 10, 3)]
+# Points, the most that `fit` may take as a multiple of SVC's time, how many sets each seed draws,
+# and how many seeds there are.
+SIZES = [(48, 2, 15, 5), (5000, 10, 3, 1)]
 # A name, the distance between the clouds' centres in standard deviations, and C. The overlap is
 # the share of points that even the ideal line gets wrong.
 KINDS = [
@@ -64,22 +65,27 @@ def scan_row() -> Row:
     return what, "at least 1,000× faster", f"{ratio:,.0f}× faster", ratio >= 1000
 
 
-def fit_row(n: int, limit: int, n_sets: int, kind: str, distance: float, C: float) -> Row:
-    rng = np.random.default_rng(2718)
-    ratios, cut_short = [], 0
-    for _ in range(n_sets):
-        y = rng.permutation(np.resize([1.0, -1.0], n))
-        X = rng.normal(size=(n, 2)) + np.outer(y, [0.6, -0.8]) * distance / 2
-        peer = SVC(kernel="linear", C=C, tol=TOL, max_iter=SVC_STEPS)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            theirs = seconds(partial(peer.fit, X, y))
-        ratios.append(seconds(partial(maxmargin.fit, X, y, C, tol=TOL)) / theirs)
-        cut_short += peer.fit_status_
-    median = statistics.median(ratios)
-    measured = f"{median:.2f}× (median of {n_sets} sets; worst {max(ratios):.2f}×"
+def fit_row(
+    n: int, limit: int, n_sets: int, n_seeds: int, kind: str, distance: float, C: float
+) -> Row:
+    medians, worst, cut_short = [], 0.0, 0
+    for seed in range(2718, 2718 + n_seeds):
+        rng, ratios = np.random.default_rng(seed), []
+        for _ in range(n_sets):
+            y = rng.permutation(np.resize([1.0, -1.0], n))
+            X = rng.normal(size=(n, 2)) + np.outer(y, [0.6, -0.8]) * distance / 2
+            peer = SVC(kernel="linear", C=C, tol=TOL, max_iter=SVC_STEPS)
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                theirs = seconds(partial(peer.fit, X, y))
+            ratios.append(seconds(partial(maxmargin.fit, X, y, C, tol=TOL)) / theirs)
+            cut_short += peer.fit_status_
+        medians.append(statistics.median(ratios))
+        worst = max(worst, *ratios)
+    measured = f"{min(medians):.2f}× to {max(medians):.2f}× (medians of {n_sets} sets"
+    measured += f"; seeds: {n_seeds}; worst set {worst:.2f}×"
     measured += f"; SVC stopped unconverged on {cut_short})" if cut_short else ")"
     what = f"reference SMO, {n:,} points, {kind}, C = {C}"
-    return what, f"at most {limit}× SVC's time", measured, median <= limit
+    return what, f"at most {limit}× SVC's time", measured, max(medians) <= limit
 
 
 if __name__ == "__main__":
