@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import classes, marking, peer, reference_speed
+from bench import classes, loops, marking, peer, reference_speed
 from bench.peer import timed
 from classroom import CHECKOUT, PS1, Classroom
 from marginlab import simulated
@@ -148,6 +148,7 @@ def checks(work):
 
 PARTS = {part.__name__: part for part in (ps1, later, scale, checks)}
 PARTS["reference"] = lambda work: reference_speed.rows()
+PARTS["loops"] = loops.rows
 
 
 def main(parts):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from exercises.course_material import ITEMS, SECRETS
-from marginkit import checks, panels
+from marginkit import checks, guard, panels, trying, yours
 from marginkit.checks import examine
 from marginkit.report import State
 from marginkit.sentences import Say
@@ -228,6 +229,32 @@ def test_under_validate_a_failure_raises_without_a_traceback(run, monkeypatch):
     with pytest.raises(AssertionError) as raised:
         run("check('band_width')")
     assert raised.value._render_traceback_()[0] == "· band_width: not attempted yet"
+
+
+def test_a_picture_hardly_waits_for_a_function_that_the_check_has_stopped(run, monkeypatch):
+    run(ENDLESS, ERRORS, "check('functional_margins')", "from marginkit.yours import look_up")
+    limits, within = [], guard.within
+    monkeypatch.setattr(guard, "within", lambda *call: limits.append(call[0]) or within(*call))
+    call = "look_up('count_errors', globals())(np.eye(2), np.ones(2), np.ones(2), 0)"
+    with pytest.raises(yours.Waiting, match="The check above had to stop it"):
+        run(call)
+    run(MARGINS, call)
+    assert limits == [yours.SECONDS_IF_STOPPED, yours.SECONDS]
+
+
+@pytest.mark.parametrize(("calls", "ends"), [([0.9] * 30, True), ([2] + [0.9] * 29, False)])
+def test_the_check_like_the_grader_lets_quick_calls_pass_the_total(monkeypatch, calls, ends):
+    clock = []
+    monkeypatch.setattr(trying, "time", SimpleNamespace(monotonic=lambda: sum(clock)))
+
+    def within(seconds, function):
+        function()
+        if clock[-1] > seconds:
+            raise guard.TooSlow
+
+    monkeypatch.setattr(guard, "within", within)
+    outcomes = trying.outcomes_of(clock.append, [(one,) for one in calls], 3, 15, quick=1)
+    assert (not outcomes[-1].error) == ends
 
 
 def test_under_validate_no_later_cell_waits_for_an_endless_function(run, monkeypatch):

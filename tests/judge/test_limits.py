@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from classroom import cell, place
 
 ACCIDENTS = {
-    "while True: pass": "ran for more than",
-    "while True:\n    try:\n        while True: pass\n    except: pass": "ran for more than",
+    "while True: pass": "the loop `while True: pass` never ends",
+    "n = 0\nwhile n >= 0: n += 1": "ran for more than",
+    "while True:\n    try:\n        while True: pass\n    except: pass": "never ends",
     "import time; time.sleep(1000)": "ran for more than",
     "while True: print('x' * 10_000)": "printed more than 20 MB",
     "hoard = np.ones(10**9)": "300 MB of memory",
@@ -57,6 +58,27 @@ def test_a_hang_on_some_cases_costs_those_alone(bench):
     assert bench.mark("band_width", band_width=function(body)).score == 1
 
 
+def test_one_hard_case_among_quick_ones_keeps_its_marks(bench):
+    body = """import time
+until = time.process_time() + (hard.pop() if hard else 0)
+while time.process_time() < until: pass
+return 2 / np.linalg.norm(w)"""
+    assert bench.mark("band_width", band_width="hard = [0.7]\n" + function(body)).full
+
+
+@pytest.mark.parametrize(("seconds", "score"), [(0.032, 2), (0.2, 0)])
+def test_calls_within_a_fifteenth_of_the_limit_never_run_out_of_time(bench, seconds, score):
+    """The test makes 60 calls, which pass the limit at either speed."""
+    slow = f"""{bench.model["count_errors"]}
+import time
+quick = count_errors
+def count_errors(*args):
+    until = time.process_time() + {seconds}
+    while time.process_time() < until: pass
+    return quick(*args)"""
+    assert bench.mark("count_errors", count_errors=slow).score == score
+
+
 def test_a_notebook_of_nothing_but_crashes_is_held(bench):
     notebook = bench.solved()
     notebook["cells"] += [cell(f"import os; os._exit({n})") for n in range(50)]
@@ -66,7 +88,7 @@ def test_a_notebook_of_nothing_but_crashes_is_held(bench):
 def test_the_submissions_limit_leaves_later_exercises_their_marks(room, bench_for):
     room.configure("c.Limits.submission_seconds = 1.5", "c.Limits.cell_seconds = 3")
     bench = bench_for(room)
-    endless = "def line_to_hyperplane(m, c):\n  while 1: 0"
+    endless = "def line_to_hyperplane(m, c):\n  while np.random.rand() < 2: 0"
     marks = bench.judge(bench.solved(line_to_hyperplane=endless)).marks
     (short,) = [mark for mark in marks if mark.findings]
     # It had less than the 15 s that students are promised, so the stop proves nothing.
@@ -97,7 +119,7 @@ DATA = st.recursive(
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(KEYS, inner, max_size=3),
 )
 OUTCOMES = st.tuples(DATA, st.sampled_from(["", "", "Stopped", "exit"]), DATA, DATA, st.just(""))
-MESSAGES = st.tuples(st.sampled_from(["reply", "stopped", "given", "started"]), DATA)
+MESSAGES = st.tuples(st.sampled_from(["reply", "stopped", "given", "started", "next case"]), DATA)
 MESSAGES |= OUTCOMES.map(lambda outcome: ["reply", [[outcome] * 8, False]])
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from marginkit.examining import SPARE
 from marginkit.sentences import Say, Words
 from marginlab.errors import Disturbed, Held
 from marginlab.sandbox.messages import (
@@ -31,7 +32,6 @@ from .history import History
 from .readings import Reading, Step
 
 MOST_STOPS = 20
-SPARE = 1 / 15  # of its limit, for a cell or a group of cases once the time has run out
 OVERTIME = 4  # times the submission's limit, after which a person has a look
 
 
@@ -121,7 +121,10 @@ class Student:
     ) -> Called:
         """Call a function at the child's place, for an exercise that has `used` some seconds."""
         self.revealed |= request.stand_ins.reveals
-        called = self.sandbox.ask(request, self._seconds(self.limits.exercise_seconds, used), given)
+        limit = self.limits.exercise_seconds
+        cases = request.cases if isinstance(request, CallOnCases) else ()
+        for_each = [limit * SPARE for _ in cases[1:]]
+        called = self.sandbox.ask(request, self._seconds(limit, used), given, for_each)
         _hold_if_the_disk_is_full(outcome.text for outcome in called.outcomes)
         return called
 

@@ -4,6 +4,7 @@ process   the judge's side: starts children, asks them, and enforces the limits
 server    a process with the libraries loaded, which forks one child at a time
 messages  what the judge asks of a child, and what the child replies
 child     answers those requests
+endless   proves that a loop is endless, from the state that loop_state reads
 shell     runs a notebook's cells
 live      runs a test that needs live objects among those cells
 figures   closes Matplotlib's figures when Jupyter would

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from time import monotonic
 from typing import Any, NoReturn
 
 from marginkit.outcome import Outcome, attempt
@@ -17,6 +18,7 @@ from marginkit.sentences import Finding, Say
 from marginlab.course.limits import MB, Limits
 from marginlab.course.swapping import swapped
 
+from .endless import Lookout
 from .live import run_test
 from .messages import CallOnCases, CallOnce, Found, Kind, LookUp, Request, RunCell, RunTest
 from .outputs import WatchCell, watch
@@ -25,12 +27,15 @@ from .sharing import describe_result, parts_of, snapshot
 from .shell import Notebook
 from .stand_ins import StandIn
 
+QUIET = 0.02  # seconds of quick calls that the judge need not hear of
+
 
 class Child:
     def __init__(self, channel: int, notebook: Notebook, limits: Limits) -> None:
         self.requests, self.replies = os.fdopen(channel, "rb"), os.fdopen(os.dup(channel), "wb")
         self.notebook, self.limits = notebook, limits
         self.output = Sink(limits.output_mb, self.stop)
+        self.lookout = Lookout(notebook.home, self.stop)
         # Students' code may rebind `json.dumps` for its own ends.
         self.load, self.dumps = pickle.load, json.dumps
 
@@ -41,6 +46,7 @@ class Child:
         while True:
             request = self.load(self.requests)
             self.output.written = 0
+            self.lookout.restart()
             try:
                 self.send(Kind.REPLY, self.answer(request))
             except MemoryError:
@@ -49,17 +55,21 @@ class Child:
     def answer(self, request: Request) -> Any:
         match request:
             case WatchCell():
-                return watch(self.notebook, request, partial(self.send, Kind.STARTED))
+                return watch(self.notebook, request, self.started)
             case RunCell():
-                return self.notebook.run(request, partial(self.send, Kind.STARTED)).to_json()
+                return self.notebook.run(request, self.started).to_json()
             case RunTest():
-                return run_test(self.notebook, request, partial(self.send, Kind.STARTED)).to_json()
+                return run_test(self.notebook, request, self.started).to_json()
             case LookUp(name):
                 return self.look_up(name).to_json()
             case CallOnCases():
                 return self.call_on_cases(request)
             case CallOnce():
                 return self.call_once(request)
+
+    def started(self, line: int) -> None:
+        self.lookout.restart()
+        self.send(Kind.STARTED, line)
 
     def look_up(self, name: str) -> Found:
         is_function = callable(self.notebook.names.get(name))
@@ -72,8 +82,14 @@ class Child:
         function, stand_ins = names.get(request.name), self.notebook.stand_ins(request.stand_ins)
         for name, parameters in request.given.items():
             stand_ins[name] = StandIn(partial(self.call_judge, name), parameters, names.get(name))
+        outcomes, told = list[Any](), monotonic()
         with seeded(), self.standing_in(stand_ins):
-            outcomes = [self.attempt(function, args).to_json() for args in request.cases]
+            for args in request.cases:
+                if outcomes and monotonic() - told > QUIET:
+                    self.lookout.restart()
+                    self.send(Kind.NEXT_CASE, None)
+                    told = monotonic()
+                outcomes.append(self.attempt(function, args).to_json())
         return [outcomes, any(one.dropped_an_argument for one in stand_ins.values())]
 
     def call_once(self, request: CallOnce) -> Any:

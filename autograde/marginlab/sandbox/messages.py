@@ -24,6 +24,7 @@ class Kind(StrEnum):
 
     REPLY = "reply"
     STARTED = "started"  # a statement, by its line, so that the judge knows which one hung
+    NEXT_CASE = "next case"  # a call has ended, so the next one has its own time
     GIVEN = "given"  # a call of a function that runs in the judge
     STOPPED = "stopped"  # the child has passed a limit, and ends
 

@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -139,12 +139,14 @@ class Sandbox:
         request: Request,
         seconds: float,
         given: Mapping[str, Callable[..., Any]] | None = None,
+        for_each: Iterable[float] = (),
     ) -> Any:
         """Return the child's reply. Raises Stopped, with the cause, if none comes.
 
-        Meanwhile the child may call the functions in `given`.
+        Meanwhile the child may call the functions in `given`. `for_each` are the seconds that
+        each case after the first has, even where that takes the request past `seconds`.
         """
-        deadline, line = self.spent + seconds, WHOLE_CELL
+        deadline, line, for_each = self.spent + seconds, WHOLE_CELL, iter(for_each)
         try:
             self._send(request)
             while True:
@@ -157,6 +159,9 @@ class Sandbox:
                         raise Stopped(words_from_json(content))
                     if kind == Kind.STARTED:
                         line = int(content)
+                        continue
+                    if kind == Kind.NEXT_CASE:
+                        deadline = max(deadline, self.spent + next(for_each))
                         continue
                     name, args, keywords = decode(content)
                     call = partial((given or {})[name], *args, **keywords)

@@ -8,18 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from . import guard
+from . import checks, guard
 from .language import N_, _
 from .outcome import failure
 from .plain import Opaque, plain
 from .wording import shortened, show
 
 SECONDS = 5.0  # for one call
+SECONDS_IF_STOPPED = 0.3  # where the check had to stop the function. It may end on other inputs
 CALLS_IN_FULL = 10  # all calls of a function in one picture get this many times as long
 LONGEST_WAIT = 600.0
 
 NOT_DONE = N_("This picture waits for `{name}`: it, or a function that it calls, is not done.")
 TOO_SLOW = N_("This picture waits for `{name}` to finish: it ran for {seconds:.0f} s.")
+STOPPED = N_("This picture waits for `{name}` to finish. The check above had to stop it.")
 RAISED = N_("This picture waits for `{name}`, which raised {error}")
 NO_NUMBERS = N_("This picture waits for `{name}` to return numbers, not {got}.")
 ODD_VALUE = N_("This picture waits for `{name}`, which is {got} now.")
@@ -41,15 +43,19 @@ class Answer:
     function: Callable[..., Any]
     seconds: float = SECONDS
     spent: float = 0.0
+    was_stopped: bool = False  # by its check
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         limit = min(self.seconds, CALLS_IN_FULL * self.seconds - self.spent)
+        limit = min(limit, SECONDS_IF_STOPPED) if self.was_stopped else limit
         start = time.monotonic()
         try:
             value = guard.within(limit, lambda: plain(self.function(*deepcopy(args), **keywords)))
         except NotImplementedError:
             raise Waiting(_(NOT_DONE, name=self.name)) from None
         except guard.TooSlow:
+            if self.was_stopped:
+                raise Waiting(_(STOPPED, name=self.name)) from None
             raise Waiting(_(TOO_SLOW, name=self.name, seconds=self.spent + limit)) from None
         except KeyboardInterrupt:
             raise
@@ -74,7 +80,7 @@ def look_up(argument: Any, notebook: Mapping[str, Any]) -> Any:
     if isinstance(argument, str):
         value = answer_to(argument, notebook)
         if callable(value):
-            return Answer(argument, value)
+            return Answer(argument, value, was_stopped=checks.may_hang(argument, notebook))
         value = plain(value)
         if _lacks_numbers(value):
             raise Waiting(_(ODD_VALUE, name=argument, got=shortened(show(value), 60)))
@@ -83,7 +89,7 @@ def look_up(argument: Any, notebook: Mapping[str, Any]) -> Any:
         name = getattr(argument, "__name__", _("your function"))
         is_from_notebook = getattr(argument, "__globals__", None) is notebook
         latest = notebook.get(name) if is_from_notebook else None
-        return Answer(name, latest if callable(latest) else argument)
+        return look_up(name, notebook) if callable(latest) else Answer(name, argument)
     return argument
 
 

@@ -147,6 +147,11 @@ def _known_to_hang(name: str, answers: Names) -> Report | None:
     return report if report and report.was_stopped else None
 
 
+def may_hang(name: str, answers: Names) -> bool:
+    """Whether a check had to stop this function, or one that it calls, as they are now."""
+    return any(_known_to_hang(other, answers) for other in reading.used_by(name, answers))
+
+
 def _called_earlier(name: str, answers: Names) -> list[str]:
     used = reading.used_by(name, answers)
     earlier = takewhile(name.__ne__, baked())

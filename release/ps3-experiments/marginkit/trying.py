@@ -11,9 +11,16 @@ STRETCH = 0.1  # seconds of calls that share one watch, since a watch is slow to
 
 
 def outcomes_of(
-    function: Callable[..., Any], cases: Sequence[Any], for_one: float, for_all: float
+    function: Callable[..., Any],
+    cases: Sequence[Any],
+    for_one: float,
+    for_all: float,
+    quick: float = 0,
 ) -> list[Outcome]:
-    """Return the outcome of each case. If the time runs out, the last one is STOPPED."""
+    """Return the outcome of each case. If the time runs out, the last one is STOPPED.
+
+    `for_all` does not run out as long as no call takes more than `quick` seconds.
+    """
     # A function in the judge's sandbox has the judge's limits.
     if attempt_all := getattr(type(function), "attempt_all", None):
         return attempt_all(function, cases, {})
@@ -26,7 +33,8 @@ def outcomes_of(
 
     deadline = time.monotonic() + for_all
     while len(outcomes) < len(cases):
-        seconds = min(for_one + STRETCH, deadline - time.monotonic())
+        began = time.monotonic()
+        seconds = min(for_one + STRETCH, max(deadline - began, quick))
         try:
             guard.within(seconds, go_on)
         except (guard.TooSlow, KeyboardInterrupt) as stop:
@@ -35,4 +43,6 @@ def outcomes_of(
             return [*outcomes[: len(cases) - 1], Outcome(error=STOPPED, text=cause)]
         except BaseException as error:  # such as GeneratorExit, which `attempt` lets through
             outcomes.append(failure(error))
+        if time.monotonic() - began > quick:
+            quick = 0
     return outcomes

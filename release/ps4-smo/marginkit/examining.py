@@ -21,6 +21,7 @@ from .sentences import Finding, Say, titles
 from .wording import show, show_call, show_rows
 
 SECONDS = 15.0  # the grader's usual limit for an exercise
+SPARE = 1 / 15  # of a limit: what the grader gives a call or a cell once the time has run out
 MORE_RUNS, MORE_SECONDS = 4, 0.5  # for a function that gives other answers each time
 
 
@@ -71,7 +72,8 @@ class _Cases:
         return self.data.get("seconds", SECONDS) * min(1, max(0.2, 2 / self.data["hidden"]))
 
     def tried(self, function: Callable[..., Any]) -> list[Trial]:
-        limits = self.seconds_for_one, self.seconds_for_all
+        quick = self.data.get("seconds", SECONDS) * SPARE
+        limits = self.seconds_for_one, self.seconds_for_all, quick
         outcomes = trying.outcomes_of(function, self.inputs, *limits)
         return [self._trial(index, got) for index, got in enumerate(outcomes)]
 

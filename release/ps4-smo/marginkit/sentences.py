@@ -66,6 +66,7 @@ class Say(Enum):
 
     # Why the grader stopped some code
     RAN_TOO_LONG = "it ran for more than {seconds} s, so a loop is endless or very slow"
+    ENDLESS_LOOP = "the loop `{line}` never ends, because it keeps coming back to the same values"
     NEEDED_TOO_MUCH = "it needed more than {mb} MB of memory"
     RETURNED_TOO_MUCH = "its result is larger than {mb} MB"
     PRINTED_TOO_MUCH = "it printed more than {mb} MB"
