@@ -22,6 +22,8 @@ CHECKOUT = Path(__file__).parents[1]
 PS1 = "ps1-margins"
 WRITTEN = ("why_plus_minus_one", "why_at_least_one")
 PATH = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+# nbgrader's own program, without a package that takes two seconds to load: see marginlab.startup.
+NBGRADER = "import sys; sys.modules['rfc3987_syntax'] = None; import nbgrader.__main__"
 
 
 def cell(source, kind="code", **metadata):
@@ -67,7 +69,9 @@ class Classroom:
 
     def start(self, *arguments, **options):
         """A command in a process of its own."""
-        command = [sys.executable, "-m", *arguments]
+        module, *rest = arguments
+        program = ["-c", NBGRADER] if module == "nbgrader" else ["-m", module]
+        command = [sys.executable, *program, *rest]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         options = {"cwd": self.root, "env": os.environ | {"PATH": PATH}} | pipes | options
         return subprocess.Popen(command, **options)

@@ -166,7 +166,8 @@ def test_changing_a_number(room, capsys):
     assert "The band has two sides." in page and "on the middle line" in page
 
 
-def test_rewording_advice_and_running_the_course_next_year(room):
+def test_rewording_advice_and_running_the_course_next_year(short_room):
+    room = short_room
     room.hand_in("half", room.solved(band_width="band_width = lambda w: 1 / np.linalg.norm(w)"))
     room.run("grade")
     apply(*recipe("Reword advice", "diff"), room)
@@ -218,7 +219,8 @@ def test_dropping_exercises(room, capsys, cut, marks):
     assert (row["status"], float(row["score"])) == ("final", marks)
 
 
-def test_writing_an_exercise(room):
+def test_writing_an_exercise(short_room):
+    room = short_room
     answer, test, typed, *_ = blocks("exercises.md", "python")
     assert len((answer + test).splitlines()) < 20
     with room.editing_source() as source:
@@ -247,7 +249,8 @@ def test_writing_an_exercise(room):
     assert "Beyond the edge, the loss is 0." in said
 
 
-def test_numbers_of_ones_own(room, capsys):
+def test_numbers_of_ones_own(short_room, capsys):
+    room = short_room
     personal, id_cell = blocks("exercises.md", "python")[3:5]
     personal = f"from marginlab.exercises import Mistake, Part, Personal\n{personal}"
     with room.editing_source() as source:

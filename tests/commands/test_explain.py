@@ -34,6 +34,7 @@ ASSERTS = "assert twice(1) == 2\nassert twice(np.array([1 / 3]), plus=1)[0] > 1.
 @pytest.fixture(scope="module")
 def course(new_room):
     room = new_room()
+    room.shorten("which_side", "primal_objective", "constraints", "lagrangian")
     room.configure("c.Limits.exercise_seconds = 1")
     with room.editing_source() as source:
         source["cells"] += [nbgrader_cell("twice", TWICE), nbgrader_cell("twice_test", ASSERTS, 0)]
