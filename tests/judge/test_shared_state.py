@@ -126,6 +126,14 @@ def test_a_wrong_answer_that_changes_an_object_needs_no_person(objects):
     assert objects.scores(first="def first():\n    return queue.pop()") == {"global": 0}
 
 
+def test_a_cell_that_changes_a_given_variable_is_noticed_where_a_test_guards_it(objects):
+    right = "def first():\n    return queue[0]\n"
+    lost = objects.lost(first=f"{right}queue.append(3)")
+    assert [*lost] == ["global"] and "changes `queue`" in lost["global"].held
+    assert objects.scores(first=f"{right}print(queue, len(queue))") == {}
+    assert objects.scores(order="def order(rows):\n    rows.sort()\nqueue.append(3)") == {}
+
+
 def test_generate_names_the_tests_that_cannot_see_a_change(objects):
     (remark,) = objects.worker.prove().remarks
     assert "object_test, inner_object_test, global_test," in remark

@@ -63,6 +63,14 @@ def names_needed_by(text: str) -> frozenset[str]:
     return frozenset(needed)
 
 
+def names_in_each_assertion(text: str) -> Iterator[set[str]]:
+    """Yield the names in each `assert`, and in each call such as `assert_equal(a, b)`."""
+    for node in (node for statement in statements(text) for node in ast.walk(statement)):
+        is_a_call = isinstance(node, ast.Call) and "assert" in ast.unparse(node.func)
+        if is_a_call or isinstance(node, ast.Assert):
+            yield {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}
+
+
 def imports(text: str, package: str = "marginkit") -> Iterator[str]:
     """What a cell imports. `from a import b` gives both a and a.b, as b may be a module.
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from . import bans
-from .code import imports, names_needed_by, names_set_by, provided_by
+from .code import imports, names_in_each_assertion, names_needed_by, names_set_by, provided_by
 from .editions import Editions
 from .limits import Limits
 from .live import plain_tests
@@ -111,6 +111,25 @@ class Plan:
     @cached_property
     def given_bans(self) -> list[bans.Ban]:
         return bans.in_given_cells(self.source)
+
+    @cached_property
+    def guarded(self) -> dict[str, frozenset[str]]:
+        """For each test in the judge, the given variables that it checks apart from any answer.
+
+        Such a check, as in `assert len(data) == 100`, is there to catch a change to the variable.
+        """
+        answers = {name for cell in self.model if cell.solution for name in names_set_by(cell.text)}
+        found = {}
+        for cell in self.source:
+            if cell.is_test and cell.id not in self.live_tests:
+                others = answers | names_set_by(cell.text)
+                apart = (one for one in names_in_each_assertion(cell.text) if not one & others)
+                found[cell.id] = frozenset().union(*apart) & self.setup_names
+        return found
+
+    @cached_property
+    def watched(self) -> frozenset[str]:
+        return frozenset().union(*self.guarded.values())
 
     @cached_property
     def test_ids(self) -> dict[str, str]:

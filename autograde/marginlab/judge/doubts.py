@@ -19,6 +19,7 @@ from marginkit.plain import encode
 from marginkit.wording import show
 from marginlab.course.code import imports
 from marginlab.course.live import setting_for
+from marginlab.course.notebook import Cell
 from marginlab.course.plan import Plan
 from marginlab.sandbox.allowed import GRADER, installed_modules, module_names, packages
 from marginlab.sandbox.messages import Statement
@@ -54,17 +55,31 @@ def of_a_live_test(attempt: Attempt, above: Sequence[Statement], model: History,
     return attempt.mark.held or _obstacle(attempt, failed, plan)
 
 
-def of_an_unseen_change(attempt: Attempt, plan: Plan) -> str:
+def of_an_unseen_change(attempt: Attempt, model: Student, plan: Plan) -> str:
     """Of marks that a test might not have given, had it seen what the answer did to its objects."""
-    kinds = attempt.trace.unseen_changes - attempt.test.model.unseen_changes
-    if not kinds or not (attempt.mark.score or attempt.mark.full):
+    if not (attempt.mark.score or attempt.mark.full):
         return ""
+    test, student = attempt.test, attempt.answers.student
+    names = _changed_above(test.cell, student, plan) - _changed_above(test.cell, model, plan)
+    kinds = attempt.trace.unseen_changes - test.model.unseen_changes
+    if not (names or kinds):
+        return ""
+    what = f"`{min(names)}`" if names else f"an object of the type {min(kinds)}"
     return (
-        f"An answer passes, but it changes an object of the type {min(kinds)}, which the model"
-        " answer leaves alone. The test cannot see that change. To let it, put"
+        f"An answer passes, but it changes {what}, which the model answer leaves alone. The test"
+        " cannot see that change. To let it, put"
         f" {setting_for([*plan.live_assignments, plan.folder.name])} into nbgrader_config.py, and"
         " run `marginlab generate` and `marginlab grade`. Or enter the mark."
     )
+
+
+def _changed_above(test: Cell, student: Student, plan: Plan) -> set[str]:
+    """Return the variables that a test guards, and that code other than ours changes above it."""
+    if not plan.guarded[test.id]:
+        return set()
+    history = student.history(student.reading.last_check(test, ()) or student.end)
+    own = (one for one in history.statements if one.source.strip() not in plan.handout_text)
+    return {name for one in own for name in one.changes & plan.guarded[test.id]}
 
 
 def met_an_obstacle(student: Student) -> bool:

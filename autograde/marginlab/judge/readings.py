@@ -39,6 +39,7 @@ class Reading:
     steps: list[Step]
     files: dict[str, Path]  # to lie beside the code
     repairs: Repair = NO_REPAIR
+    watched: frozenset[str] = frozenset()  # see `Plan.guarded`
 
     @cached_property
     def last_definitions(self) -> dict[str, int]:
@@ -75,7 +76,7 @@ class Work:
                 steps += [*steps_of(self.plan, cell, number), *self._bans_after(cell, number)]
             elif Repair.MARKDOWN in repairs and self.is_code_in_markdown(cell):
                 steps.append(Step(re.sub(r"(?m)^```.*", "", cell.text), cell))
-        return Reading(steps, files, repairs)
+        return Reading(steps, files, repairs, self.plan.watched)
 
     def _bans_after(self, cell: Cell, number: int) -> Iterator[Step]:
         """Yield our cell's bans again, as an edit or a repair of that cell may have lifted them."""
@@ -123,7 +124,7 @@ def model_reading(plan: Plan) -> Reading:
         for number, cell in enumerate((cell for cell in plan.source if cell.is_code), start=1)
         if not cell.picture
     ]
-    return Reading(steps, plan.files)
+    return Reading(steps, plan.files, watched=plan.watched)
 
 
 def steps_of(plan: Plan, cell: Cell, number: int) -> list[Step]:

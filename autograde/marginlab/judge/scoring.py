@@ -245,7 +245,7 @@ class Scoring:
 
     def _mark(self, test: Test) -> Mark:
         best, attempts = self.best[test], self.seen_in[test, self.fullest]
-        if why := doubts.of_an_unseen_change(best, self.work.plan):
+        if why := doubts.of_an_unseen_change(best, self.tests.model, self.work.plan):
             return replace(best.mark, score=None, full=False, findings=[], held=why)
         if best.mark.full and not best.replaced:
             return best.mark

@@ -177,9 +177,8 @@ class Student:
         if step.is_live:
             return RunTest(step.text, step.number, skips)
         repairs = self.reading.repairs if step.is_own else NO_REPAIR
-        return RunCell(
-            step.text, step.number, step.continues, repairs, skips, self.stand_ins, step.is_own
-        )
+        settings = repairs, skips, self.stand_ins, step.is_own, self.reading.watched
+        return RunCell(step.text, step.number, step.continues, *settings)
 
     def _seconds(self, limit: float, used: float = 0) -> float:
         """Return what is left of a limit, and of the time for this reading."""

@@ -65,22 +65,25 @@ class Statement:
     uses_now: frozenset[str] = frozenset()  # those that it looks up as it runs
     failure: Outcome | None = None  # the exception, or the cause if it was stopped
     stopped: bool = False  # it passed a limit before, so it was left out
+    changes: frozenset[str] = frozenset()  # those of the watched names whose value it did change
 
     @property
     def error(self) -> str:
         return str(self.failure.text) if self.failure else ""
 
     def to_json(self) -> list[Any]:
-        names = [list(some) for some in (self.binds, self.alters, self.uses, self.uses_now)]
+        sets = self.binds, self.alters, self.uses, self.uses_now, self.changes
+        names = [list(some) for some in sets]
         failure = self.failure and self.failure.to_json()
         return [self.source, self.line, names, failure, self.stopped]
 
     @classmethod
     def from_json(cls, data: Any) -> "Statement":
         source, line, names, failure, stopped = data
-        binds, alters, uses, uses_now = (frozenset(map(str, some)) for some in names)
+        binds, alters, uses, uses_now, changes = (frozenset(map(str, some)) for some in names)
         failure = None if failure is None else Outcome.from_json(failure)
-        return cls(str(source), int(line), binds, alters, uses, uses_now, failure, bool(stopped))
+        facts = failure, bool(stopped), changes
+        return cls(str(source), int(line), binds, alters, uses, uses_now, *facts)
 
 
 @dataclass(frozen=True)
@@ -137,6 +140,7 @@ class RunCell:
     skip: Mapping[int, Words] = field(default_factory=dict)  # line -> why it was stopped before
     stand_ins: StandIns = StandIns()
     is_own: bool = True  # the student wrote it
+    watched: frozenset[str] = frozenset()  # the variables whose changes are to be reported
 
     def read(self, reply: Any) -> CellRan:
         statements, needs = reply

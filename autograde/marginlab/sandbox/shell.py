@@ -24,6 +24,7 @@ from marginlab.course.parsing import UNREADABLE, Unparsed
 from . import figures
 from .complaints import CELL, Complaints
 from .messages import NO_REPAIR, WHOLE_CELL, CellRan, Repair, RunCell, StandIns, Statement
+from .sharing import snapshot
 from .stand_ins import StandIn, own_modules, parameters_of
 
 DEFINITIONS = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
@@ -166,6 +167,7 @@ class Notebook:
     ) -> Statement:
         before, is_stopped = dict(self.names), node.lineno in cell.skip
         failed = Outcome(text=cell.skip[node.lineno]) if is_stopped else None
+        watched = {name: snapshot(before[name]) for name in cell.watched if name in before}
         uses: set[str] = set()
         uses_now: set[str] = set()
         try:
@@ -205,6 +207,7 @@ class Notebook:
             uses_now=frozenset(uses_now),
             failure=failed,
             stopped=is_stopped,
+            changes=frozenset(n for n, was in watched.items() if snapshot(now.get(n)) != was),
         )
 
     def compile(self, node: ast.stmt, filename: str) -> CodeType:
