@@ -51,7 +51,7 @@ def ps1(work):
     alone = peer.sample(room, beside / "alone", 300, stock=False, pictures=True)
     theirs, their_sample = peer.extended(stock, "autograde", 300)
     ours = timed(room.root, "marginlab", "grade", PS1).seconds
-    yield ratio("`grade`, 300 ps1, against the peer without pictures", theirs, ours, 20)
+    yield ratio("`grade`, 300 ps1, against the peer without pictures", theirs, ours, 70)
     yield "the same marks", "all", peer.agreement(room, stock), True
     yield ratio(
         "against the peer with pictures", peer.extended(drawing, "autograde", 300)[0], ours, 20
@@ -87,16 +87,24 @@ def later(work):
         )
 
 
+def _costs_of_a_class(work, count):
+    """Return a graded class, and what each command took on the way."""
+    room, collecting = collected(work, PS1, count)
+    class_list = classes.write_class_list(count, room.root.parent / "class.xlsx")
+    commands = {
+        "roster": ["roster", class_list],
+        **{name: [name, PS1] for name in ("grade", "feedback", "report", "export")},
+        "export --to term.xlsx": ["export", "--to", "term.xlsx"],
+        "explain": ["explain", PS1, "s0001", "band_width"],
+    }
+    costs = {name: timed(room.root, "marginlab", *words) for name, words in commands.items()}
+    return room, {"collect": collecting, **costs, "mark": marking.first_answer(room)}
+
+
 def scale(work):
-    costs = []
-    for count in 300, 3000:
-        room, cost = collected(work, PS1, count)
-        commands = "grade", "feedback", "report", "export"
-        costs.append(
-            {"collect": cost} | {c: timed(room.root, "marginlab", c, PS1) for c in commands}
-        )
-    for command, few in costs[0].items():
-        many = costs[1][command]
+    (_, small), (room, large) = (_costs_of_a_class(work, count) for count in (300, 3000))
+    for command, few in small.items():
+        many = large[command]
         time, memory = many.seconds / few.seconds, many.peak_mb / few.peak_mb
         measured = f"{time:.1f}× ({many.seconds:.1f} s), {memory:.2f}× ({many.peak_mb:.0f} MB)"
         yield (
@@ -146,7 +154,18 @@ def checks(work):
     yield "`marginlab --help`", "0.3 s", f"{usage:.2f} s", usage < 0.3
 
 
-PARTS = {part.__name__: part for part in (ps1, later, scale, checks)}
+def start(work):
+    """What an instructor waits for first. These have no target."""
+    timed(work, "marginlab", "init", "new")
+    for what, folder, command in [
+        ("the first `generate` of ps1", work / "new", ["generate", PS1]),
+        ("`generate` of ps1 again", work / "new", ["generate", PS1]),
+        ("`marginlab demo`", work, ["demo"]),
+    ]:
+        yield what, "", f"{timed(folder, 'marginlab', *command).seconds:.1f} s", True
+
+
+PARTS = {part.__name__: part for part in (ps1, later, scale, checks, start)}
 PARTS["reference"] = lambda work: reference_speed.rows()
 PARTS["loops"] = loops.rows
 
