@@ -202,7 +202,11 @@ def _case(name: str, trial: Trial, names: Sequence[str]) -> FailedCase:
 def _examine_typed(forms: Mapping[str, Any], answers: Names, taken: Collection[str]) -> Report:
     values = {name: _plain(answers.get(name, ...)) for name in forms}
     blanks = [name for name, value in values.items() if value is ...]
-    slips = {name: reading.misspelt(name, answers, [*taken, *forms]) for name in blanks}
+    slips = {
+        name: _unquoted_choice(name, forms[name], answers)
+        or reading.misspelt(name, answers, [*taken, *forms])
+        for name in blanks
+    }
     if len(blanks) == len(forms) and not any(slips.values()):
         return Report(State.BLANK, Say.NOT_YET(), [Say.WRITE_AND_RUN()])
     faults = [
@@ -215,6 +219,14 @@ def _examine_typed(forms: Mapping[str, Any], answers: Names, taken: Collection[s
     if any(faults):
         return Report(State.FAILED, Say.NOT_IN_FORM(), [fault for fault in faults if fault])
     return Report(State.WELL_FORMED, Say.IN_FORM())
+
+
+def _unquoted_choice(name: str, form: Mapping[str, Any], answers: Names) -> Finding | None:
+    """Return a finding if the answer is blank because its line named a choice without quotes."""
+    word = reading.unknown_word(name, answers) if "choices" in form else ""
+    if word and not findings.malformed(name, word, form):
+        return Say.NOT_QUOTED(name=name, word=word)
+    return None
 
 
 def _plain(value: Any) -> Any:

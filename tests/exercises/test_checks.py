@@ -416,3 +416,10 @@ def test_a_cell_that_full_width_characters_broke_is_named_until_it_is_fixed(
         after_the_broken_cell()
     )  # the earlier version still passes, and that is not what is saved
     assert said.startswith(fixed) and said.endswith("replace `，` with `,`.\n")
+
+
+@pytest.mark.parametrize(("word", "is_named"), [("below", True), ("下方", True), ("typo", False)])
+def test_a_choice_without_quotes_is_not_called_unattempted(word, is_named):
+    data = {"forms": {"side": {"choices": ["above", "below"], "spellings": {"below": ["下方"]}}}}
+    said = examine("side", data, {"side": ..., "_ih": ["side = ...", f"side = {word}"]}).lines
+    assert (f'Write `side = "{word}"`' in said[0]) == is_named

@@ -106,6 +106,16 @@ def full_width_slip(names: Iterable[str], answers: Names) -> Finding | None:
     return None
 
 
+def unknown_word(name: str, answers: Names) -> str:
+    """Return the `word` of the last `name = word` that ran, unless a variable has that name."""
+    defining = (cell for cell in reversed(_history(answers)) if name in _defined_in(cell))
+    for statement in reversed(_parsed(next(defining, "")).body):
+        match statement:
+            case ast.Assign([ast.Name(target)], ast.Name(word)) if target == name:
+                return "" if word in answers else word
+    return ""
+
+
 def seems_to_bind(text: str) -> set[str]:
     """Return the names that a text looks as if it defined. It need not be valid Python."""
     text = re.sub(r"(?m)^\u3000+", "", text)  # a full-width space is a slip, and no indentation

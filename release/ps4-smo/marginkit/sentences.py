@@ -144,6 +144,7 @@ class Say(Enum):
     PART_NOT_ATTEMPTED = "{names}: not attempted."
     MALFORMED = "{name} is {got}, but it should be {form}."
     QUOTED = "{name} is the text {got}, but it should be {form}. Remove the quotes."
+    NOT_QUOTED = 'Without quotes, Python takes {word} for a variable. Write `{name} = "{word}"`.'
     SET_HAS_NO_ORDER = (
         "{name} is in curly brackets, which make a set, and a set does not keep its order. The"
         " order matters here, so use square brackets."
