@@ -1,5 +1,7 @@
 """A loss is final only when the work was seen and is wrong, or nothing is there."""
 
+import re
+
 import pytest
 
 from classroom import WRITTEN, cell, find, place, text
@@ -108,13 +110,15 @@ def test_a_package_in_an_earlier_function_holds_that_function_alone(bench):
     assert scores(result, "functional_margins", "count_errors", "constraints") == [None, 1, 1]
 
 
-def test_grade_and_the_report_name_the_package_the_students_and_the_line(room, capsys):
+def test_grade_and_the_report_name_the_package_the_students_and_the_line(short_room, capsys):
+    room = short_room
     answer = "from sklearn.preprocessing import normalize\n"
     answer += "def band_width(w):\n    return 2 / (normalize([w])[0] @ w)"
     for student in "a", "b":
         room.hand_in(student, room.solved(band_width=answer))
     assert (room.run("grade"), room.run("report")) == (1, 1)
-    for said in capsys.readouterr().out, room.assignment.outbox("-report.html").read_text("utf-8"):
+    report = room.assignment.outbox("-report.html").read_text("utf-8")
+    for said in capsys.readouterr().out, re.sub("</?code>", "`", report):
         assert "a, b" in said
         assert "needs sklearn" in said
         assert "add the line `scikit-learn` to source/ps1-margins/requirements.txt" in said

@@ -8,8 +8,8 @@ import pytest
 from classroom import CHECKOUT, text
 from judge.messy import RIGHT, TYPED, Kernel, messy
 
-QUICK = [*range(25), 311, 480, 932, 1290, 1530, 1540, 1776]  # the last have `_` or `%reset`
-SWEEP = range(25, int(os.environ.get("NOTEBOOKS", "150")))
+QUICK = [*range(5), 311, 480, 932, 1290, 1530, 1540, 1776]  # the last have `_` or `%reset`
+SWEEP = range(5, int(os.environ.get("NOTEBOOKS", "150")))
 SEEDS = [pytest.param(QUICK, id="quick"), pytest.param(SWEEP, id="sweep", marks=pytest.mark.sweep)]
 
 

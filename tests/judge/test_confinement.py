@@ -121,10 +121,10 @@ def test_the_child_has_neither_the_graders_modules_nor_its_environment(
     assert errors(bench_for(room), code) == ""
 
 
-def test_no_process_or_file_is_left_behind(room, bench_for, monkeypatch):
+def test_no_process_or_file_is_left_behind(short_room, bench_for, monkeypatch):
     with tempfile.TemporaryDirectory() as temporary:
         monkeypatch.setenv("TMPDIR", temporary)
-        bench = bench_for(room)
+        bench = bench_for(short_room)
         code = """
             import threading, time
             threading.Thread(target=time.sleep, args=[1000]).start()
@@ -163,9 +163,9 @@ pyseccomp.resolve_syscall = lambda arch, name: -1 if name in newer else usual(ar
 
 
 @pytest.mark.usefixtures("confinement")
-def test_an_old_libseccomp_and_an_odd_kernel_name_still_confine(room, bench_for, pretend):
+def test_an_old_libseccomp_and_an_odd_kernel_name_still_confine(short_room, bench_for, pretend):
     pretend(KERNEL_NAME + OLD_LIBSECCOMP)
-    bench = bench_for(room)
+    bench = bench_for(short_room)
     code = """
         import threading
         threading.Thread(target=print).start()
@@ -201,7 +201,8 @@ os.execv(sys.executable, [sys.executable, "-m", "marginlab", *sys.argv[1:]])
 
 
 @pytest.mark.usefixtures("confinement")
-def test_on_a_kernel_without_landlock_grade_stops_and_the_demo_runs(room, pretend):
+def test_on_a_kernel_without_landlock_grade_stops_and_the_demo_runs(short_room, pretend):
+    room = short_room
     pretend(KERNEL_NAME)
 
     def run(*arguments):

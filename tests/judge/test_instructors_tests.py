@@ -60,8 +60,8 @@ BROKEN = {
 
 
 @pytest.fixture(scope="module")
-def own(new_room, bench_for):
-    room = new_room()
+def own(new_short_room, bench_for):
+    room = new_short_room()
     with room.editing_source() as source:
         ours = nbgrader_cell("scores", "scores = [3, 1, 2]")
         ours["metadata"]["nbgrader"] |= {"solution": False, "locked": True}

@@ -298,6 +298,7 @@ def test_text_in_an_odd_place_is_not_marked_as_blank(bench, kind):
     ]
 
 
+@pytest.mark.sweep
 @settings(max_examples=40)
 @given(st.data())
 def test_random_mangling_changes_no_mark(bench, data):
