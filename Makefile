@@ -8,7 +8,7 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/python -m compileall -q autograde reference
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not sweep"
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -m "not sweep"
 
 sweep: .venv/installed
 	$(BIN)/pytest -n auto --maxprocesses 4 -m sweep

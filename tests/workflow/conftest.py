@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -8,8 +9,14 @@ from playwright.sync_api import expect, sync_playwright
 from classroom import PATH
 from workflow.jupyter import PATIENCE, serving
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The first is Chromium without its window, and opens a page in a fifth of the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 NO_LOOKUPS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+
+def pytest_collection_modifyitems(items):
+    """Start with these tests. They are the longest, and one at the end would leave a core idle."""
+    items.sort(key=lambda item: Path(__file__).parent not in item.path.parents)
 
 
 @pytest.fixture(autouse=True)
@@ -24,10 +31,16 @@ def own_jupyter_folders(tmp_path, monkeypatch):
     for name in "JUPYTER_PATH", "JUPYTER_CONFIG_PATH", "MPLBACKEND":
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", PATH)
-    # Halves the time that each of nbgrader's commands takes to start; see marginlab.startup.
-    (tmp_path / "shortcut").mkdir()
-    (tmp_path / "shortcut/rfc3987_syntax.py").write_text("raise ImportError")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "shortcut"), prepend=os.pathsep)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def quick_start(tmp_path_factory):
+    """Halves the time that a process takes to import nbgrader; see marginlab.startup."""
+    folder = tmp_path_factory.mktemp("shortcut")
+    (folder / "rfc3987_syntax.py").write_text("raise ImportError")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        yield
 
 
 @pytest.fixture
@@ -51,18 +64,23 @@ def chromium():
     return stop(f"the browser tests need one of these on PATH: {', '.join(BROWSERS)}")
 
 
-@pytest.fixture
-def page(chromium):
-    """Playwright runs an event loop in this thread, so it must not outlast a test."""
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright runs an event loop in this thread, so it must not outlast a file of tests."""
+    options = [NO_LOOKUPS, "--no-proxy-server", "--disable-gpu"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=[NO_LOOKUPS, "--no-proxy-server", "--disable-gpu"]
-        )
-        page = browser.new_page(viewport={"width": 1280, "height": 900}, locale="en-US")
-        page.set_default_timeout(PATIENCE * 1000)
+        browser = playwright.chromium.launch(executable_path=chromium, args=options)
         expect.set_options(timeout=PATIENCE * 1000)
-        yield page
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page with cookies and storage of its own."""
+    with browser.new_context(viewport={"width": 1280, "height": 900}, locale="en-US") as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        yield context.new_page()
 
 
 @pytest.fixture

@@ -4,8 +4,7 @@ import json
 import os
 import re
 import secrets
-import subprocess
-import sys
+import tempfile
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,6 +13,8 @@ from pathlib import Path
 import nbformat
 import psutil
 from nbclient import NotebookClient
+
+from workflow import forks
 
 PATIENCE = 90  # seconds; only a failing test waits this long
 
@@ -38,18 +39,14 @@ def until(condition, what):
     return found
 
 
-def nbgrader(folder, *arguments):
-    """Runs a command that has to succeed, and returns what it printed."""
-    done = subprocess.run(
-        [sys.executable, "-m", "nbgrader", *arguments],
-        cwd=folder,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        timeout=PATIENCE,
-    )
-    assert done.returncode == 0, done.stdout
-    return done.stdout
+def nbgrader(folder, *arguments, status=0):
+    """Runs a command that has to end with this status, and returns what it printed."""
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
+        process = forks.start(folder, ["nbgrader", *arguments], Path(log.name))
+        _end(process, PATIENCE)
+        said = log.read()
+    assert process.exitcode == status, said
+    return said
 
 
 def run_all(notebook, folder, **environment):
@@ -88,23 +85,15 @@ def serving(folder, log):
     options = "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", *OFFLINE
     # The language servers' extension would search the whole system for them.
     options += ("--LanguageServerManager.autodetect=False",)
-    with log.open("w") as output:
-        process = psutil.Popen(
-            [sys.executable, "-m", "jupyterlab", *options],
-            cwd=folder,
-            env=os.environ | {"JUPYTER_TOKEN": token},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-        )
+    process = forks.start(folder, ["jupyterlab", *options], log, JUPYTER_TOKEN=token)
 
     def address():
-        assert process.poll() is None, "the server has ended"
+        assert process.is_alive(), "the server has ended"
         found = re.search(r"(?s)is running at.*?(http://127.0.0.1:\d+/)", log.read_text("utf-8"))
         return found and found[1]
 
     try:
-        yield Server(process, until(address, "the server to listen"), token)
+        yield Server(psutil.Process(process.pid), until(address, "the server to listen"), token)
     finally:
         _stop(process)
         print(log.read_text("utf-8"))  # pytest shows it if the test has failed
@@ -112,10 +101,17 @@ def serving(folder, log):
 
 def _stop(server):
     with suppress(psutil.NoSuchProcess):
-        family = [server, *server.children(recursive=True)]
+        family = psutil.Process(server.pid).children(recursive=True)
         server.terminate()
-        with suppress(psutil.TimeoutExpired):
-            server.wait(30)
+        _end(server, 30)
         for process in family:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+def _end(process, seconds):
+    """Waits for a process to end, and kills it if it takes longer than this."""
+    process.join(seconds)
+    if process.is_alive():
+        process.kill()
+        process.join()

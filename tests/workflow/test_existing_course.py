@@ -20,6 +20,7 @@ from marginlab.course.folders import Course, read_config
 from marginlab.errors import Refused
 from marginlab.marks import stock
 from marginlab.marks.standing import Status
+from workflow.jupyter import nbgrader
 
 CONFIG = """import house_rules  # a module beside this file
 c = get_config()
@@ -111,8 +112,7 @@ def marks(root):
 
 def export(root, *options):
     """Run `nbgrader export`, and return its rows by assignment and student."""
-    done = Classroom(root).start("nbgrader", "export", *options)
-    assert done.wait() == 0, done.stdout.read()
+    nbgrader(root, "export", *options)
     with (root / "grades.csv").open() as file:
         return {(row["assignment"], row["student_id"]): row for row in csv.DictReader(file)}
 

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from classroom import PS1, WRITTEN, cell
@@ -11,11 +12,16 @@ MARKUP = '"><img class=planted src=x onerror=window.planted=1>'
 ODD_ID = f"id{MARKUP}"  # the exchange takes any id that a student names
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 def marked_up(room):
     written = f"written</pre>\n\n{MARKUP}\n\n![a](b) `c` $d$"
     notebook = room.solved(
         band_width=f"def band_width(w):  # comment{MARKUP}\n    return 1 / np.linalg.norm(w)",
-        step_across=f"def step_across(x1, w):\n    raise ValueError('rai' + {'sed' + MARKUP!r})",
+        count_errors=f"def count_errors(*_):\n    raise ValueError('rai' + {'sed' + MARKUP!r})",
         **{WRITTEN[0]: written},
     )
     notebook["cells"].append(cell(f"raise ValueError('ex' + {'tra' + MARKUP!r})"))

@@ -18,13 +18,18 @@ from nbgrader.exchange import ExchangeFactory
 from traitlets.config import Config
 
 import marginlab
-from classroom import PS1, WRITTEN, Classroom
+from classroom import PS1, WRITTEN
 from marginlab.course.folders import Course
 from marginlab.marks.gradebook import Book
 from workflow.jupyter import nbgrader
 
 UIDS = {"instructor": 61000, "ada": 61001, "ben": 61002}
 EVERYONE = 61000  # the group of all three, as on a hub whose users share one
+
+
+@pytest.fixture
+def room(short_room):
+    return short_room
 
 
 def test_feedback_is_current_and_shows_in_each_students_list(room, home, tmp_path):
@@ -138,12 +143,12 @@ def machine(monkeypatch):
         yield Path(folder)
 
 
-def test_neither_student_can_read_the_others_work_or_feedback(template, machine):
+def test_neither_student_can_read_the_others_work_or_feedback(short_template, machine):
     import marginlab.plugins.exchange  # noqa: F401
 
     (exchange := machine / "exchange").mkdir()
     exchange.chmod(0o1777)
-    room = Classroom(shutil.copytree(template.root, machine / "instructor/course"))
+    room = short_template.copy(machine / "instructor/course")
     room.configure(f"c.Exchange.root = {str(exchange)!r}")
     hubs = {name: Hub(machine / name, str(exchange), room.root) for name in UIDS}
     students = "ada", "ben"
@@ -168,7 +173,7 @@ def test_neither_student_can_read_the_others_work_or_feedback(template, machine)
         student(name, "Submit")
     instructor("Collect")
     # The judge is a new Python, which only root may be able to start.
-    assert room.run("grade", "--jobs=1") == 1
+    assert room.run("grade") == 1
     for name in students:
         room.mark(name, WRITTEN[0], 1, f"A comment for {name}.")
     give(room.root, "instructor")

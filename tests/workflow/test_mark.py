@@ -29,9 +29,9 @@ def scores(room, cell=WHY):
 
 
 @pytest.fixture(scope="module")
-def served(new_room, tmp_path_factory, chromium):
+def served(new_short_room, tmp_path_factory, chromium):
     """One server for all of these tests. It reads the course afresh for each request."""
-    room = new_room()
+    room = new_short_room()
     empty = shutil.copytree(room.root, tmp_path_factory.mktemp("empty") / "course")
     hand_in(room, "first", "The command wants some work.")
     with pytest.MonkeyPatch.context() as patch:
@@ -51,14 +51,16 @@ def room(served):
 
 
 @pytest.fixture
-def arrive(served, page):
+def arrive(served, browser):
     markers = []
 
     def arrive(name):
-        markers.append(Marker(page.context.browser, served[2], name))
+        markers.append(Marker(browser, served[2], name))
         return markers[-1]
 
     yield arrive
+    for marker in markers:
+        marker.page.context.close()
     assert [error for marker in markers for error in marker.errors] == []
 
 
@@ -283,8 +285,8 @@ def test_with_self_check_there_is_nothing_to_mark(room, served, page):
     expect(page.get_by_role("alert")).to_contain_text("students check their own")
 
 
-def test_jupyterlab_leads_to_the_page(new_room, serve, page):
-    room = new_room()
+def test_jupyterlab_leads_to_the_page(new_short_room, serve, page):
+    room = new_short_room()
     hand_in(room, "s1", "An answer.")
     serve(room.root).open(page, "lab")
     page.get_by_role("menuitem", name="Nbgrader").click()
@@ -295,8 +297,8 @@ def test_jupyterlab_leads_to_the_page(new_room, serve, page):
     expect(opened.value.locator("#answer")).to_contain_text("An answer.")
 
 
-def test_the_command_says_when_there_is_nothing_to_mark(new_room, capsys):
-    room = new_room()
+def test_the_command_says_when_there_is_nothing_to_mark(new_short_room, capsys):
+    room = new_short_room()
     room.hand_in("s1")
     assert room.run("mark") == 2
     assert f"marginlab grade {PS1}" in capsys.readouterr().err

@@ -175,8 +175,9 @@ def the_autograde_button_takes_a_renamed_notebook(server, page, room):
     assert (row["status"], row["band_width"]) == ("awaiting manual marks", "2.0")
 
 
-def test_the_marking_page(serve, page, room):
+def test_the_marking_page(serve, page, short_room):
     """One test, as a server and a browser are slow to start."""
+    room = short_room
     page.add_init_script(MATHJAX)
     server = serve(room.root)
     notes_pictures_and_files_stand_at_each_mark(server, page, room)

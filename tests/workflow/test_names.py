@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 from classroom import PS1
 
 
-def test_an_id_stands_in_for_a_missing_name(serve, page, room):
+def test_an_id_stands_in_for_a_missing_name(serve, page, short_room):
+    room = short_room
     room.hand_in("graded")
     room.record("graded")
     room.hand_in("new")

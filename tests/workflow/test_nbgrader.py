@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from classroom import PS1, WRITTEN, Classroom, find, place, rows, text
+from classroom import PS1, WRITTEN, find, place, rows, text
 from marginlab.judge.result import read_result
 from workflow.jupyter import nbgrader, printed, run_all
 
@@ -44,9 +44,9 @@ def test_from_generate_assignment_to_export(room, home, tmp_path, capsys):
     room.hand_in("cut", json.dumps(room.solved()).encode()[:5000])
     room.hand_in("pasted", pasted)
     students = ["ada", "bom", "cut", "pasted"]
-    twin = Classroom(shutil.copytree(room.root, tmp_path / "twin"))
+    twin = room.copy(tmp_path / "twin")
     assert "cut: held" in nbgrader(room.root, "autograde", PS1)
-    assert twin.run("grade", "--jobs=1") == 1
+    assert twin.run("grade") == 1
     assert [marks(room, one) for one in students] == [marks(twin, one) for one in students]
     capsys.readouterr()
     room.run("grade")
@@ -79,8 +79,8 @@ def test_from_generate_assignment_to_export(room, home, tmp_path, capsys):
     assert float(exported["pasted"]["band_width"]) == halved.points
 
 
-def test_autograding_by_force_keeps_what_a_marker_entered(room):
-    room = Classroom(room.root.rename(room.root.with_name("course [2027]?")))
+def test_autograding_by_force_keeps_what_a_marker_entered(short_template, tmp_path):
+    room = short_template.copy(tmp_path / "course [2027]?")
     folder = room.hand_in("ada", room.solved(band_width=HALF_WIDTH))
     (folder / "page.html").write_text("<p>Not for the formgrader to serve.</p>")
     room.run("grade")
@@ -101,7 +101,8 @@ def test_autograding_by_force_keeps_what_a_marker_entered(room):
     assert "Say what happens to label 0." in room.feedback("ada")
 
 
-def test_a_forced_command_that_cannot_run_deletes_nothing(room):
+def test_a_forced_command_that_cannot_run_deletes_nothing(short_room):
+    room = short_room
     room.hand_in("ada")
     room.record("ada")
     room.feedback("ada")
@@ -114,9 +115,7 @@ def test_a_forced_command_that_cannot_run_deletes_nothing(room):
     with room.editing_source() as source:
         find(source, "band_width_test")["metadata"]["nbgrader"]["points"] = 5
     for command in "autograde", "generate_feedback":
-        process = room.start("nbgrader", command, PS1, "--force")
-        said = process.communicate()[0]
-        assert process.returncode == 1
+        said = nbgrader(room.root, command, PS1, "--force", status=1)
         assert "Run `marginlab generate" in said
         assert "Traceback" not in said
     assert stored() == before

@@ -182,7 +182,8 @@ def a_large_class_comes_in_two_steps(server, page, room):
     assert "These are the first" in page.request.get(page.url).text()
 
 
-def test_the_overview(room, serve, page):
+def test_the_overview(short_room, serve, page):
+    room = short_room
     hand_in_the_class(room)
     server, errors = serve(room.root), []
     page.on("pageerror", lambda error: errors.append(error))
