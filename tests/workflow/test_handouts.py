@@ -1,14 +1,14 @@
-"""Each hand-out as a student has it: the zip, and only the packages that it asks for."""
+"""Each hand-out as a student has it: its files, and only the packages that it asks for."""
 
 import re
 import shutil
 
 import pytest
 
-from classroom import CHECKOUT, Classroom, cell
+from classroom import PS1, cell
 from workflow.jupyter import printed, run_all
+from workflow.released import ASSIGNMENTS, released
 
-ASSIGNMENTS = sorted({path.parent.name for path in CHECKOUT.glob("source/*/[!.]*.ipynb")})
 ABSENT = {"marginlab", "maxmargin", "nbgrader", "ipywidgets"}
 ONLY_IF_REQUIRED = {"clarabel", "scipy", "sklearn"}
 NOT_UTF8 = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -28,7 +28,10 @@ def has_picture(ran):
 def on_a_laptop(room, notebook, downloads):
     """Pairs each of the hand-out's cells with what it has become."""
     assignment, folder = room.assignment, downloads / room.name
-    shutil.unpack_archive(assignment.outbox(".zip"), downloads)
+    if room.name == PS1:
+        shutil.unpack_archive(assignment.outbox(".zip"), downloads)
+    else:
+        shutil.copytree(assignment.path("release"), folder, dirs_exist_ok=True)
     required = re.findall(r"(?m)^\w+", (folder / "requirements.txt").read_text("utf-8"))
     absent = sorted(ABSENT | ONLY_IF_REQUIRED.difference(required))
     first = cell(LAPTOP.format(absent=absent)) | {"id": "laptop"}
@@ -40,9 +43,7 @@ def on_a_laptop(room, notebook, downloads):
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_run_all_is_calm_at_first_and_draws_everything_once_solved(name, room, tmp_path):
-    room = Classroom(room.root, name)
-    if not room.assignment.outbox(".zip").exists():
-        assert room.run("generate") == 0
+    room = released(room, name)
 
     *cells, (_, summary) = on_a_laptop(room, room.assignment.handout, tmp_path)
     checks = [printed(ran) for planned, ran in cells if planned.is_test]

@@ -9,10 +9,11 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from classroom import CHECKOUT, PS1, Classroom, cell, find, place
+from classroom import PS1, cell, find, place
+from marginlab.publish import one_file
 from workflow.jupyter import PATIENCE, printed, run_all
+from workflow.released import ASSIGNMENTS, released
 
-ASSIGNMENTS = sorted({path.parent.name for path in CHECKOUT.glob("source/*/[!.]*.ipynb")})
 KIT = "marginlab-kit"
 ABSENT = "marginlab", "maxmargin", "nbgrader", "marginkit"
 # Colab's own versions, with those of their dependencies that today's have dropped.
@@ -26,10 +27,13 @@ def without(*modules):
 
 
 def blank_and_solved(room, name):
-    room = Classroom(room.root, name)
-    if not room.assignment.outbox(".ipynb").exists():
-        assert room.run("generate") == 0
-    blank, solved = json.loads(room.assignment.outbox(".ipynb").read_bytes()), room.solved()
+    room = released(room, name)
+    assignment = room.assignment
+    if name == PS1:
+        packed = assignment.outbox(".ipynb").read_bytes()
+    else:
+        packed = one_file.build(assignment, assignment.path("release"), assignment.notebook)
+    blank, solved = json.loads(packed), room.solved()
     solved["cells"].insert(place(blank, KIT), find(blank, KIT))
     for notebook in blank, solved:
         notebook["cells"].insert(0, without(*ABSENT))
