@@ -182,6 +182,12 @@ def test_a_ban_holds_though_the_student_has_edited_it_away(bans):
     assert bans.scores(**BREAKS_THE_BANS, **edits) == dict.fromkeys(BREAKS_THE_BANS, 0)
 
 
+@pytest.mark.parametrize("answers", [BREAKS_THE_BANS, {}])
+def test_a_ban_holds_though_the_student_has_deleted_its_cell(bans, answers):
+    cells = [one for one in bans.cells(**answers) if not one["id"].startswith("ban_")]
+    assert bans.scores(cells) == dict.fromkeys(answers, 0)
+
+
 def test_a_ban_costs_a_right_answer_none_of_its_second_chances(bans):
     assert bans.scores() == {}
     assert bans.scores(average="def average(v):\n    return sum(v) / len(v)\nlen = 3") == {}

@@ -70,13 +70,27 @@ class Work:
         if Repair.HANDED_OUT in repairs:
             steps = [Step(cell.text, cell) for cell in self.plan.provided]
             files = self.files | self.plan.files
-        for cell in self.cells:
+        for cell in self._with_places_for_deleted_bans():
             if cell.is_code:
                 number += bool(cell.text.strip() or cell.had_kit)
                 steps += [*steps_of(self.plan, cell, number), *self._bans_after(cell, number)]
             elif Repair.MARKDOWN in repairs and self.is_code_in_markdown(cell):
                 steps.append(Step(re.sub(r"(?m)^```.*", "", cell.text), cell))
         return Reading(steps, files, repairs, self.plan.watched)
+
+    def _with_places_for_deleted_bans(self) -> list[Cell]:
+        """Return the cells, with an empty one for each read-only cell of bans that has gone.
+
+        It goes as far down as it can have stood, so that it bans nothing that was allowed.
+        """
+        cells, handout = list(self.cells), self.plan.handout
+        ids = {ban.cell.id for ban in self.plan.given_bans if ban.cell.locked}
+        for at, ours in enumerate(handout):
+            if ours.id in ids and not _places_of([ours], cells):
+                above = max(_places_of(handout[:at], cells), default=-1)
+                below = [place for place in _places_of(handout[at:], cells) if place > above]
+                cells.insert(min(below, default=len(cells)), Cell("", id=ours.id))
+        return cells
 
     def _bans_after(self, cell: Cell, number: int) -> Iterator[Step]:
         """Yield our cell's bans again, as an edit or a repair of that cell may have lifted them."""
@@ -115,6 +129,12 @@ class Work:
             for cell in self.cells
             if cell.is_code and name in cell.text
         )
+
+
+def _places_of(ours: Sequence[Cell], cells: Sequence[Cell]) -> list[int]:
+    """Return where some of the hand-out's cells stand among a student's."""
+    ids, texts = {one.id for one in ours} - {""}, {one.text.strip() for one in ours} - {""}
+    return [at for at, cell in enumerate(cells) if cell.id in ids or cell.text.strip() in texts]
 
 
 def model_reading(plan: Plan) -> Reading:
