@@ -12,6 +12,11 @@ import pytest
 STUDENTS = 10
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 def enrol(room):
     for number in range(STUDENTS):
         slow = "import time; time.sleep(0.1)\n"
@@ -32,6 +37,11 @@ def outcome(room):
 
 def grade(room, **options):
     return room.start("marginlab", "grade", room.name, "--jobs", "2", **options)
+
+
+def heed_ctrl_c():
+    """A shell that runs the tests in the background makes them and their children ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def until_some_are_graded(room, process):
@@ -55,16 +65,17 @@ def are_gone(processes):
 
 
 @pytest.fixture(scope="module")
-def undisturbed(new_room):
-    room = enrol(new_room())
-    room.run("grade", "--jobs", "1")
+def undisturbed(new_short_room):
+    room = enrol(new_short_room())
+    room.run("grade")
     return outcome(room)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_killed_or_interrupted(room, undisturbed, how, tmp_path):
     before = snapshot(enrol(room))
-    process = grade(room, env=os.environ | {"TMPDIR": str(tmp_path)}, start_new_session=True)
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    process = grade(room, env=env, start_new_session=True, preexec_fn=heed_ctrl_c)
     family = until_some_are_graded(room, process)
     os.killpg(process.pid, how)
     said = process.communicate()[0]
@@ -89,7 +100,7 @@ def test_its_processes_killed_from_outside_cost_no_marks(room, undisturbed, tmp_
 
 def test_no_room_on_the_disk(room, undisturbed):
     room.hand_in("s0")
-    room.run("grade")
+    room.record("s0")
     size = (room.root / "gradebook.db").stat().st_size
 
     def fill_disk():
