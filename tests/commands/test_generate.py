@@ -10,6 +10,11 @@ from marginlab.course.notebook import read_cells
 from marginlab.publish import handout
 
 
+@pytest.fixture
+def room(short_room):
+    return short_room
+
+
 def contents(folder):
     found = (path for path in folder.rglob("*") if path.is_file())
     return {p.relative_to(folder): p.read_bytes() for p in found if "__pycache__" not in p.parts}
@@ -31,6 +36,7 @@ def leave_file(name, content):
     return lambda notebook, room: (room.assignment.path("source") / name).write_text(content)
 
 
+ASSERT = "assert band_width(np.ones(4)) == 1"
 FAULTS = {
     "band_width_test is at fault: it gives the model answer 0 of 2": change(
         "band_width", "2 /", "1 /"
@@ -39,10 +45,8 @@ FAULTS = {
     "band_width_test still has a solution or a hidden test": change(
         "band_width_test", " HIDDEN TESTS", " HIDDEN TEST"
     ),
-    "uses mock": add(nbgrader_cell("m_test", "from unittest import mock\nassert hand_y1 < 0", 1)),
-    "ban_test sets `KMeans` to None": add(
-        nbgrader_cell("ban_test", "KMeans = None\nassert hand_y1 < 0", 1)
-    ),
+    "uses mock": add(nbgrader_cell("m_test", f"from unittest import mock\n{ASSERT}", 1)),
+    "ban_test sets `KMeans` to None": add(nbgrader_cell("ban_test", f"KMeans = None\n{ASSERT}", 1)),
     "imports the grader or the reference": add(cell("import maxmargin", "markdown") | {"id": "a"}),
     "notes.txt holds the model answer of band_width": leave_file(
         "notes.txt", "return 2/np.linalg.norm(w)"

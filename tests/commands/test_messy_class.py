@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from class_work import collect, mark, run, worksheet
-from classroom import PS1, Classroom, rows
+from classroom import CHECKOUT, PS1, Classroom, rows
 from marginlab.lms.roster import read_roster
 from marginlab.marks.gradebook import Book
 from marginlab.marks.standing import standings
@@ -22,8 +22,8 @@ CANVAS += [["Points Possible", "", "", "", 30, 30]]
 
 
 @pytest.fixture(scope="module")
-def overdue(new_room):
-    room = new_room()
+def overdue(new_short_room):
+    room = new_short_room()
     room.run("deadline", "2020-01-01 09:00 UTC")
     room.configure(f"c.Term.weights = {{{PS1!r}: 30}}")
     return room
@@ -189,6 +189,7 @@ def test_without_a_list_no_zero_where_work_may_be_under_another_id(room, name):
 
 def test_work_that_has_no_weight_is_not_left_out_in_silence(room, capsys):
     collect(room, ["ann.ipynb"])
+    shutil.copytree(CHECKOUT / "source/ps2-scan", room.root / "source/ps2-scan")
     room.configure("c.Term.weights = {'ps2-scan': 1}")
     assert run(room, "export") == 2
     assert f"{PS1} has students' work, but no weight" in capsys.readouterr().err

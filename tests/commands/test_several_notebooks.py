@@ -101,14 +101,14 @@ def standing(room, student):
 
 
 @pytest.fixture(scope="module")
-def graded(new_room):
+def graded(new_short_room):
     """It starts with one notebook, and gets the others after "early" has been marked."""
-    room = Classroom(new_room().root, "hw")
+    room = Classroom(new_short_room().root, "hw")
     room.configure("c.LatePolicy.per_day = 0.1")
     write_source(room, "double", part("Doubling", 2, 2))
     assert room.run("generate") == 0
     hand_in(room, "early", {"double.ipynb": double(room)})
-    room.run("grade", "--jobs", 1)
+    room.run("grade")
     item, _ = rubric_of(room.assignment.plan, "why")
     change_wording(room.assignment.plan, "why", item.id, "naming two")
     mark(room, "early", "why", ticks=[item.id], comment="Say why.")
@@ -128,7 +128,7 @@ def graded(new_room):
     note = cell("Tripling is linear too.", "markdown")
     noted = {"double.ipynb": double(room, note), "triple.ipynb": filled(room, "triple", f=TRIPLE)}
     hand_in(room, "noted", noted)
-    assert room.run("grade", "--jobs", 1) == 1
+    assert room.run("grade") == 1
     return room
 
 
@@ -166,7 +166,7 @@ def test_an_earlier_submission_on_the_hub_takes_back_the_zero_of_a_missing_noteb
     first, last = "2027-01-01 09:00:00.000000 UTC", "2027-01-02 09:00:00.000000 UTC"
     paperwork = {"timestamp.txt": last, FEEDBACK_KEY: "key"}
     hand_in(hw, "early", paperwork)
-    hw.run("grade", "--jobs", 1)
+    hw.run("grade")
     assert standing(hw, "early").status == "final"
     inbound = tmp_path / "exchange/course/inbound"
     put(inbound / f"early+hw+{first}+a", {"triple.ipynb": triple(hw), "timestamp.txt": first})
@@ -177,7 +177,7 @@ def test_an_earlier_submission_on_the_hub_takes_back_the_zero_of_a_missing_noteb
         Collect(coursedir=folders, root=str(tmp_path / "exchange"), check_owner=False).start()
     assert [path.name for path in hw.assignment.path("attempts", "early").iterdir()] == ["1"]
     assert standing(hw, "early").status == "stale"
-    hw.run("grade", "--jobs", 1)
+    hw.run("grade")
     assert "but attempt 1 has it" in standing(hw, "early").why
 
 
@@ -214,7 +214,7 @@ def test_a_changed_answer_sends_back_only_its_own_mark(hw):
     for key in KEYS[1], KEYS[3]:
         mark(hw, "late", key, score=0.5)
     hand_in(hw, "late", {"triple.ipynb": filled(hw, "triple", f=TRIPLE, why="I am not sure.")})
-    hw.run("grade", "--jobs", 1)
+    hw.run("grade")
     assert list(standing(hw, "late").scores.values()) == [2, 0.5, 5, None]
 
 

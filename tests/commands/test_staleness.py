@@ -24,9 +24,9 @@ MODULE = "exercises/first/width.py"
 
 
 @pytest.fixture(scope="module")
-def graded(new_room):
+def graded(new_short_room):
     """A course whose test imports a module that is too lenient, and so accepts half the width."""
-    room = new_room()
+    room = new_short_room()
     modules = {MODULE: "from .slack import *", "exercises/first/slack.py": "SLACK = 0.50"}
     modules |= {"exercises/second/other.py": "", f"source/{room.name}/tools.py": ""}
     for name, text in modules.items():
@@ -124,7 +124,7 @@ def test_a_new_result_does_not_vouch_for_the_gradebooks_old_marks(room):
 
 def test_marks_stand_under_a_new_marginlab_until_grade_redoes_them(room, tmp_path):
     newer = shutil.copytree(CHECKOUT / "autograde/marginlab", tmp_path / "newer/marginlab")
-    with (newer / "limits.py").open("a") as limits:
+    with (newer / "course/limits.py").open("a") as limits:
         limits.write("    a_new_limit: float = 1\n")
 
     def run(command):

@@ -8,7 +8,7 @@ import re
 import shutil
 import sqlite3
 import zipfile
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 
 import pytest
@@ -26,6 +26,22 @@ STALE = {"sim-changed", "sim-other-limits", "sim-other-secret"}
 
 def upgrade():
     return cli.main(["upgrade"])
+
+
+@pytest.fixture(scope="module")
+def upgraded_once(unpack):
+    room = unpack()
+    with chdir(room.root):
+        upgrade()
+    return room
+
+
+@pytest.fixture
+def upgraded(upgraded_once, tmp_path, monkeypatch):
+    """A copy of the upgraded course, with the downloads and exports that lie beside it."""
+    room = Classroom(shutil.copytree(upgraded_once.root.parent, tmp_path / "copy") / "course")
+    monkeypatch.chdir(room.root)
+    return room
 
 
 def marks(table):
@@ -69,36 +85,34 @@ def test_the_same_marks_are_exported_with_no_regrade(old, capsys):
         ("blackboard.csv", "ps1-margins [Total Pts: 30 Score] |2"),
     ],
 )
-def test_the_same_marks_go_into_an_lms_sheet(old, sheet, column):
+def test_the_same_marks_go_into_an_lms_sheet(upgraded, sheet, column):
     def filled(path):
         with path.open(encoding="utf-8-sig", newline="") as file:
             return {[*row.values()][0]: row[column] for row in csv.DictReader(file) if row[column]}
 
-    upgrade()
-    old.run("export", "--into", f"../downloads/{sheet}")
-    before = filled(old.root.parent / "exported" / sheet)
+    upgraded.run("export", "--into", f"../downloads/{sheet}")
+    before = filled(upgraded.root.parent / "exported" / sheet)
     assert len(before) >= 2
-    assert filled(old.assignment.outbox(f"-{sheet}")) == before
+    assert filled(upgraded.assignment.outbox(f"-{sheet}")) == before
 
 
-def test_moodle_work_that_was_not_final_follows_the_new_rules(old):
-    upgrade()
-    old.mark_written("203")
+def test_moodle_work_that_was_not_final_follows_the_new_rules(upgraded):
+    upgraded.mark_written("203")
     assert upgrade() == 1
-    assert old.exported()["203"]["status"] == "held"
-    old.run("export", "--into", "../downloads/moodle.csv")
-    assert "Draft" in old.exported()["203"]["note"]
+    assert upgraded.exported()["203"]["status"] == "held"
+    upgraded.run("export", "--into", "../downloads/moodle.csv")
+    assert "Draft" in upgraded.exported()["203"]["note"]
 
 
-def test_the_feedback_zip_for_moodle_has_its_folders(old):
-    upgrade()
-    old.run("export", "--into", "../downloads/moodle.csv")
-    old.run("feedback")
-    with zipfile.ZipFile(old.assignment.outbox("-feedback.zip")) as archive:
+def test_the_feedback_zip_for_moodle_has_its_folders(upgraded):
+    upgraded.run("export", "--into", "../downloads/moodle.csv")
+    upgraded.run("feedback")
+    with zipfile.ZipFile(upgraded.assignment.outbox("-feedback.zip")) as archive:
         assert "Simulated Four_201_assignsubmission_file_/feedback.html" in archive.namelist()
 
 
-def test_work_that_the_machine_has_held_is_not_taken_for_an_old_mark(room, monkeypatch):
+def test_work_that_the_machine_has_held_is_not_taken_for_an_old_mark(short_room, monkeypatch):
+    room = short_room
     result = Result(fingerprint(room.assignment.plan, room.hand_in("a")), "No disk.", retry=True)
     grading.save(room.assignment, Book(room.assignment), "a", result)
     monkeypatch.chdir(room.root)
@@ -121,42 +135,39 @@ def test_nothing_is_lost_and_a_second_run_changes_nothing(old):
     assert everything(old.root) == after
 
 
-def test_collecting_the_same_downloads_again_changes_no_mark(old):
-    upgrade()
+def test_collecting_the_same_downloads_again_changes_no_mark(upgraded):
     for download in "canvas", "moodle", "blackboard", "third":
-        old.run("collect", f"../downloads/{download}.zip")
-    assert marks(old.exported()) == exported_by_0_1_0(old)
+        upgraded.run("collect", f"../downloads/{download}.zip")
+    assert marks(upgraded.exported()) == exported_by_0_1_0(upgraded)
 
 
-def test_the_pages_show_the_old_results(old):
-    upgrade()
-    result = json.loads((old.root / "autograded/102" / PS1 / "result.json").read_bytes())
+def test_the_pages_show_the_old_results(upgraded):
+    result = json.loads((upgraded.root / "autograded/102" / PS1 / "result.json").read_bytes())
     [advice] = [advice for mark in result["marks"] for advice in mark["mistakes"]]
     words = " ".join(advice.split()[:4])
-    page = old.feedback("102")
+    page = upgraded.feedback("102")
     assert words in page and "<em>sign</em>" in page
-    assert old.run("report") in (0, 1)
-    assert words in old.assignment.outbox("-report.html").read_text("utf-8")
+    assert upgraded.run("report") in (0, 1)
+    assert words in upgraded.assignment.outbox("-report.html").read_text("utf-8")
 
 
-def test_a_regrade_keeps_the_marks_and_what_markers_entered(old, confinement):
-    upgrade()
+def test_a_regrade_keeps_the_marks_and_what_markers_entered(upgraded, confinement):
     for student in "103", "201", "203", "sim-extended", "sim-other-limits":  # to save time
-        shutil.rmtree(old.root / "submitted" / student)
-    assignment = old.assignment
+        shutil.rmtree(upgraded.root / "submitted" / student)
+    assignment = upgraded.assignment
     students, entered = assignment.students(), Book(assignment).entries()
     assert freshness.waiting(assignment, Book(assignment)) == students
-    assert old.run("generate") == 0
-    assert marks(old.exported())["101"] == exported_by_0_1_0(old)["101"]
-    old.run("grade")
-    before, after = exported_by_0_1_0(old), marks(old.exported())
-    for student, entry in Book(old.assignment).entries().items():
+    assert upgraded.run("generate") == 0
+    assert marks(upgraded.exported())["101"] == exported_by_0_1_0(upgraded)["101"]
+    upgraded.run("grade")
+    before, after = exported_by_0_1_0(upgraded), marks(upgraded.exported())
+    for student, entry in Book(upgraded.assignment).entries().items():
         assert entry.comments == entered[student].comments
         if student in set(students) - STALE:
             assert after[student] == before[student]
     assert after["sim-other-secret"]["score"] == "30.0"
     assert (after["sim-changed"]["band_width"], after["sim-changed"]["score"]) == ("0.0", "27.5")
-    assert f"{WRITTEN[0]} (changed since" in old.exported()["sim-returned"]["note"]
+    assert f"{WRITTEN[0]} (changed since" in upgraded.exported()["sim-returned"]["note"]
 
 
 def change_the_source(room):
@@ -218,11 +229,10 @@ def test_a_lost_release_does_not_block_the_upgrade(old, capsys):
     ("file", "is_stale"),
     [("ps1/__init__.py", True), ("draws.py", True), ("ps4/__init__.py", False)],
 )
-def test_an_edit_to_its_exercises_makes_an_old_mark_stale(old, file, is_stale):
-    upgrade()
-    with (old.root / "exercises" / file).open("a") as module:
+def test_an_edit_to_its_exercises_makes_an_old_mark_stale(upgraded, file, is_stale):
+    with (upgraded.root / "exercises" / file).open("a") as module:
         module.write("EDITED = True\n")
-    assert (statuses(old) == {"stale"}) == is_stale
+    assert (statuses(upgraded) == {"stale"}) == is_stale
 
 
 @pytest.mark.parametrize("last", ["draws.py", "receipt.json", "result.json", version.FILE])
