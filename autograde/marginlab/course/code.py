@@ -71,15 +71,18 @@ def names_in_each_assertion(text: str) -> Iterator[set[str]]:
             yield {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}
 
 
-def imports(text: str, package: str = "marginkit") -> Iterator[str]:
+@lru_cache(maxsize=1000)
+def imports(text: str, package: str = "marginkit") -> tuple[str, ...]:
     """What a cell imports. `from a import b` gives both a and a.b, as b may be a module.
 
     Relative imports start from `package`.
     """
+    found: list[str] = []
     for node in (node for statement in statements(text) for node in ast.walk(statement)):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            found += (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             start = package.rsplit(".", node.level - 1)[0] if node.level else None
             module = ".".join(filter(None, [start, node.module]))
-            yield from (module, *(f"{module}.{alias.name}" for alias in node.names))
+            found += (module, *(f"{module}.{alias.name}" for alias in node.names))
+    return tuple(found)

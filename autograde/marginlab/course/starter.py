@@ -82,7 +82,7 @@ def exercise_files(root: Path, cells: Iterable[Cell]) -> set[str]:
     texts, found = [cell.text for cell in cells if cell.is_code], set()
     while texts:
         words = {word for module in imports(texts.pop()) for word in module.split(".")}
-        for name in [name for name in left if Path(name).parts[0].removesuffix(".py") in words]:
+        for name in [name for name in left if name.split("/")[0].removesuffix(".py") in words]:
             path = left.pop(name)
             found.add(f"{EXERCISES}/{name}")
             if path.suffix == ".py":

@@ -6,6 +6,7 @@ import os
 import sys
 import sysconfig
 from contextlib import suppress
+from functools import lru_cache
 from importlib import metadata
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -63,6 +64,7 @@ def digest_of_file(path: Path) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+@lru_cache(maxsize=256)  # a server asks again at every request
 def digest_of_module(source: bytes) -> str:
     """A digest of what a module does. Comments, docstrings, layout and advice do not count."""
     with suppress(SyntaxError, ValueError, RecursionError):  # then all of its text counts
