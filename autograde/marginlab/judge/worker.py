@@ -21,6 +21,7 @@ from marginlab.course.assignment_plan import AssignmentPlan
 from marginlab.errors import Disturbed, Held, Refused
 from marginlab.sandbox.environment import ENVIRONMENT
 from marginlab.sandbox.process import Sandbox, Setup
+from marginlab.startup import collect_less_often
 
 from . import imported
 from .explanation import Explanation
@@ -116,6 +117,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 def serve() -> None:
+    collect_less_often()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for stream in 0, 1:
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
