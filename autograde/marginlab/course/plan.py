@@ -203,9 +203,12 @@ class Plan:
     @cached_property
     def setup_imports(self) -> tuple[str, ...]:
         """The modules that a student's process is likely to import."""
-        cells = [cell for cell in self.model if cell.is_setup or self.live_objects]
+        cells = [cell for cell in self.model if not cell.solution or self.live_objects]
         cells += [cell for cell in self.source if cell.id in self.live_tests]
-        return tuple(name for cell in cells for name in imports(cell.text))
+        # A handed-out statistics.py must not find Python's own module in its place.
+        own = {path.stem for path in self.folder.glob("*.py")}
+        names = (name for cell in cells for name in imports(cell.text))
+        return tuple(name for name in names if name.partition(".")[0] not in own)
 
 
 def files_in(folder: Path, depth: int = 8) -> Iterator[tuple[str, Path]]:
