@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classroom import cell, place
@@ -123,17 +123,24 @@ MESSAGES = st.tuples(st.sampled_from(["reply", "stopped", "given", "started", "n
 MESSAGES |= OUTCOMES.map(lambda outcome: ["reply", [[outcome] * 8, False]])
 
 
+HUGE = 10**400, {"array": [], "shape": [10**12, 0], "kind": "f"}
+HARD = [b"", b"[" * 100_000, b"cos\nsystem\n(S'true'\ntR."]
+HARD += [json.dumps(["reply", [[[value, "", "", 0, ""]] * 8, 0]]).encode() for value in HUGE]
+
+
+@pytest.mark.parametrize("message", HARD, ids=["empty", "deep", "pickle", "number", "array"])
+def test_hard_bytes_on_the_channel_give_a_finding(bench, message):
+    gives_a_finding(bench, message)
+
+
+@pytest.mark.sweep
 @settings(max_examples=80)
 @given(st.binary() | MESSAGES.map(lambda message: json.dumps(message).encode()))
-@example(b"[" * 100_000)
-@example(b"cos\nsystem\n(S'true'\ntR.")
-@example(json.dumps(["reply", [[[10**400, "", "", 0, ""]] * 8, 0]]).encode())
-@example(
-    json.dumps(
-        ["reply", [[[{"array": [], "shape": [10**12, 0], "kind": "f"}, "", "", 0, ""]] * 8, 0]]
-    ).encode()
-)
 def test_any_bytes_on_the_channel_give_a_finding(bench, message):
+    gives_a_finding(bench, message)
+
+
+def gives_a_finding(bench, message):
     body = f"import os, sys\nsys.stdout.stop.__self__.replies.write({message!r} + b'\\n')"
     body += "\nsys.stdout.stop.__self__.replies.flush()\nos._exit(0)"
     lost = bench.lost(bench.solved(band_width=function(body)))
