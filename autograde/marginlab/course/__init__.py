@@ -2,11 +2,15 @@
 
 folders        the course, and where an assignment's things lie
 settings       what nbgrader_config.py may set: `limits`, `lateness` and `self_check`
+weights        what each assignment is worth in the total for the term
+database       opens nbgrader's gradebook
+names          a person's name, in the order of its language
 secret         from which the hidden inputs are drawn
 notebook       a notebook file as a list of cells
 kit_cell       the cell that carries the files of a one-file notebook
 code, parsing  what a cell's text tells without being run
 plan           what an assignment's source notebook asks for
+assignment_plan the plans of all of an assignment's notebooks
 editions       which languages the course hands out, and what it has handed out in them
 live           which tests run in the student's process; `bans` finds some that have to
 autotests      nbgrader's AUTOTEST lines, written out as asserts

@@ -1,6 +1,14 @@
 """One record per exercise. Hidden tests, visible checks and diagnosis all come from it.
 
 This package is the API, plus the modules in the course's own exercises/ folder.
+
+record         what all kinds of exercise share
+function       `Exercise`, whose answer is a function
+typed          `Typed`, whose answers are values that the student types
+personal       `Personal`, whose numbers follow from the student's id
+baking         turns the cases of a visible check into data
+rules          does the same for an exercise's `rules`
+course_folder  makes the course's exercises/ folder importable from this package
 """
 
 import sys

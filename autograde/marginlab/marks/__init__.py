@@ -11,6 +11,8 @@ wording      today's words for the mistakes in a result
 arrival      when and how the work came in
 standing     each student's status and total, which every page and export shows
 stock        the same for an assignment that stays with stock nbgrader
+term         each student's total for the term
+time_sheet   reads students' own deadlines, or the times of their work, from a sheet
 roster       the class list in the gradebook
 joining      tells whose each piece of work is; `moving` puts it and its marks under that id
 teams        gives a group's standing to its members

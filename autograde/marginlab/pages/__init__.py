@@ -1,4 +1,15 @@
-"""The feedback page and the class report. Each is one file, with no script and no link out."""
+"""The pages that people read. A feedback page or a report is one file, with no script.
+
+feedback     one student's page
+sketch       the picture of their line against the right one
+report       the page for the whole class
+mistakes     the class's mistakes, with the students who made them
+overview     what the overview shows of the class and of one student
+differences  how two of a student's notebooks differ
+marking      what the marking page shows of a question and its answers
+prose        Markdown as HTML
+formulas     LaTeX as MathML
+"""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape

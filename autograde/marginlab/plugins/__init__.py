@@ -1,4 +1,17 @@
-"""marginlab's parts for nbgrader's own commands and for the formgrader."""
+"""marginlab's parts for nbgrader's own commands and for the formgrader.
+
+generating    the steps of `nbgrader generate_assignment`
+autotests     the step that writes out AUTOTEST lines
+self_check    the step that keeps a hand-out from promising marks for written answers
+exchange      the instructor's side of a hub's exchange
+marking       `nbgrader autograde`, `generate_feedback` and `export`
+sharing       chooses between marginlab and stock nbgrader for each assignment
+server        the Jupyter server extension
+frame         what marginlab's own pages on that server share
+marking_page  serves the marking page
+overview      serves the overview and the report
+names         corrects the names in the formgrader's lists of students
+"""
 
 import sys
 from collections.abc import Sequence
