@@ -19,7 +19,8 @@ def run(name: str, markers: Sequence[str] = (), read: Sequence[Path] = ()) -> in
         raise Refused("Give either --markers, to write workbooks, or --read, to read them back.")
     for marker in markers:
         if not re.fullmatch(r"\w[\w .'-]{0,39}", marker):
-            raise Refused(f"{marker!r} cannot be part of a file's name. Write --markers Ann Bo.")
+            advice = "Give one word for each marker, with spaces between them."
+            raise Refused(f"{marker!r} cannot be part of a file's name. {advice}")
     if len({marker.casefold() for marker in markers}) < len(markers):
         raise Refused("Two of the markers have the same name.")
     with opened(name) as assignment:

@@ -18,7 +18,6 @@ from nbgrader.preprocessors import (
 
 from marginlab.course.folders import Assignment, Course
 from marginlab.course.notebook import Cell, cells_of
-from marginlab.errors import Refused
 from marginlab.publish import handout, own_checks, releasing, stated_marks
 from marginlab.publish.student_view import WRITTEN_STUB
 
@@ -121,10 +120,7 @@ class AdmitNewCells(NbGraderPreprocessor):
             if gone := {
                 id for kind in tests if kind != "source" for id in old[kind] - set(cells[kind])
             }:
-                raise Refused(
-                    f"{assignment.name} has graded work, whose marks and comments would go with"
-                    f" {', '.join(sorted(gone))}. Put those cells back; 0 points retires a test."
-                )
+                raise releasing.would_lose_marks(assignment, ", ".join(sorted(gone)))
             for cell in notebook.source_cells:
                 if cell.name not in cells["source"]:
                     gradebook.db.delete(cell)

@@ -124,12 +124,16 @@ def _admit_notebooks(assignment: Assignment) -> None:
         gone = [one for name, one in sorted(known.items()) if name not in names]
         for notebook in gone:
             if notebook.submissions and (notebook.grade_cells or notebook.task_cells):
-                raise Refused(
-                    f"{assignment.name} has graded work, whose marks and comments would go with"
-                    f" {notebook.name}.ipynb. Put that notebook back under that name;"
-                    " 0 points retires a test."
-                )
+                raise would_lose_marks(assignment, f"{notebook.name}.ipynb")
         for notebook in gone:
             gradebook.remove_notebook(notebook.name, assignment.name)
         for name in sorted(names - known.keys()):
             gradebook.add_notebook(name, assignment.name)
+
+
+def would_lose_marks(assignment: Assignment, gone: str) -> Refused:
+    """Return the refusal for a source that has lost a notebook or cells with graded work."""
+    return Refused(
+        f"{assignment.name} has graded work, whose marks and comments would go with {gone}."
+        " Put that back as it was named. To stop counting a test, give it 0 points."
+    )
