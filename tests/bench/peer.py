@@ -8,6 +8,7 @@ import sys
 from typing import NamedTuple
 
 from classroom import PATH, Classroom
+from marginlab.course.folders import Assignment, Course
 from marginlab.judge.result import read_result
 
 # A small go-between: a process that this large one forked would start with its peak memory.
@@ -54,10 +55,17 @@ def button(room):
     return sorted(map(float, said.split()))[1]
 
 
+class Sample(Classroom):
+    @property
+    def assignment(self):
+        """The course would refuse to give it, once stock nbgrader has graded it."""
+        return Assignment(Course.open(self.root), self.name)
+
+
 def sample(room, to, count, stock=True, pictures=False):
     """A copy of an ungraded course with its first students, and perhaps without our plug-ins."""
     left_out = set(room.assignment.students()[count:])
-    copy = Classroom(shutil.copytree(room.root, to, ignore=lambda *_: left_out), room.name)
+    copy = Sample(shutil.copytree(room.root, to, ignore=lambda *_: left_out), room.name)
     if stock:
         (to / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'course'")
     for path in to.glob("submitted/*/*/*.ipynb") if not pictures else ():
