@@ -99,8 +99,7 @@ def misspelt(name: str, answers: Names, taken: Collection[str]) -> Finding | Non
 def full_width_slip(names: Iterable[str], answers: Names) -> Finding | None:
     """Return a finding if full-width characters broke the last cell that defines one of `names`."""
     for name in names:
-        defining = (cell for cell in reversed(_history(answers)) if name in _defined_in(cell))
-        cell = next(defining, "")
+        cell = _last_cell_defining(name, answers)
         if not _parsed(cell).body and (slip := full_width.slip_in(cell)):
             return Say.CELL_DID_NOT_RUN(name=name, slip=slip)
     return None
@@ -108,12 +107,15 @@ def full_width_slip(names: Iterable[str], answers: Names) -> Finding | None:
 
 def unknown_word(name: str, answers: Names) -> str:
     """Return the `word` of the last `name = word` that ran, unless a variable has that name."""
-    defining = (cell for cell in reversed(_history(answers)) if name in _defined_in(cell))
-    for statement in reversed(_parsed(next(defining, "")).body):
+    for statement in reversed(_parsed(_last_cell_defining(name, answers)).body):
         match statement:
             case ast.Assign([ast.Name(target)], ast.Name(word)) if target == name:
                 return "" if word in answers else word
     return ""
+
+
+def _last_cell_defining(name: str, answers: Names) -> str:
+    return next((cell for cell in reversed(_history(answers)) if name in _defined_in(cell)), "")
 
 
 def seems_to_bind(text: str) -> set[str]:
